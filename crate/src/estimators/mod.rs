@@ -1,0 +1,1 @@
+//! Numbers in, unmixing matrix out.

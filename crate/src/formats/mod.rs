@@ -1,0 +1,1 @@
+//! Pictures, tables, sound and models, to and from bytes.

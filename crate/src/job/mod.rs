@@ -1,0 +1,1 @@
+//! One piece of work, from files to files.

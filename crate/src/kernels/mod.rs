@@ -1,0 +1,1 @@
+//! The SIMD loops that touch every sample.

@@ -1,0 +1,1 @@
+//! Alignment, tone response, the edge view and rendering.

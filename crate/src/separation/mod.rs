@@ -1,0 +1,1 @@
+//! From mixtures to a model.

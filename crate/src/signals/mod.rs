@@ -1,0 +1,1 @@
+//! What is particular to samples that follow one another in time.

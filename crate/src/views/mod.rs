@@ -1,0 +1,1 @@
+//! The numbers behind the plots on the page.

@@ -1,0 +1,1 @@
+//! Bindings only: no logic.
