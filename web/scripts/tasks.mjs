@@ -1,0 +1,59 @@
+// Every npm script: `node web/scripts/tasks.mjs TASK... [--symbols]`. Each task does its own set-up.
+import { chmodSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setUpBrowsers, setUpLinters, setUpPackages, setUpRust, WASM_TARGET } from "./setup.mjs";
+import { fail, output, root, run, tool } from "./shell.mjs";
+
+const PACKAGE = join(root, "web", "pkg");
+const words = process.argv.slice(2);
+/** `--symbols` keeps the names of functions in the WebAssembly, for a profiler. */
+const symbols = words.filter((word) => word === "--symbols");
+
+function wasm() {
+  setUpRust();
+  run("cargo", "build", "--locked", "--release", "--lib", "--target", WASM_TARGET);
+  const metadata = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version", "1") ?? "{}");
+  const built = join(metadata.target_directory, WASM_TARGET, "release", "minrange.wasm");
+  const bindgen = ["run", "--locked", "--quiet", "--release", "-p", "minrange-bindgen", "--"];
+  run("cargo", ...bindgen, built, join(PACKAGE, "core"), ...symbols);
+}
+
+function library() {
+  setUpPackages();
+  for (const folder of ["lib", "cli"]) rmSync(join(PACKAGE, folder), { recursive: true, force: true });
+  tool("typescript", "-p", "web/tsconfig.package.json");
+  chmodSync(join(PACKAGE, "cli", "main.js"), 0o755);
+}
+
+function site() {
+  setUpPackages();
+  tool("vite", "build");
+}
+
+function serve() {
+  tool("vite", "preview");
+}
+
+function lint() {
+  setUpPackages();
+  setUpRust();
+  setUpLinters();
+  run("cargo", "fmt", "--all", "--check");
+  run("cargo", "clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings");
+  run("cargo", "clippy", "--locked", "--lib", "--target", WASM_TARGET, "--", "-D", "warnings");
+  tool("@biomejs/biome", "ci", "--error-on-warnings");
+  tool("typescript", "-p", "tsconfig.json");
+}
+
+function test() {
+  run("cargo", "test", "--locked");
+  setUpBrowsers();
+  tool("vitest", "run");
+}
+
+/** @type {Record<string, () => void>} */
+const TASKS = { wasm, library, site, serve, lint, test };
+
+for (const name of words.filter((word) => !symbols.includes(word))) {
+  (TASKS[name] ?? fail(`There is no task "${name}". The tasks are: ${Object.keys(TASKS).join(", ")}.`))();
+}
