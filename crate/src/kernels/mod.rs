@@ -1,1 +1,13 @@
 //! The SIMD loops that touch every sample.
+
+mod channels;
+mod order;
+mod ramps;
+mod samples;
+mod tiles;
+
+pub use channels::{combine, mean, moments, project};
+pub use order::{Outer, extremes, nth_largest, sorted};
+pub use ramps::{Ramp, RampTotals, apply_ramps};
+pub use samples::{Samples, dot, outside, rotate};
+pub use tiles::{TILE, Tile};

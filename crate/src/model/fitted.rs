@@ -1,3 +1,4 @@
+use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::{Alignment, Levels, Method, PlaneModel, Tone, Verdict};
@@ -48,6 +49,19 @@ pub struct Highpass {
     pub window: usize,
 }
 
+/// What `apply` needs to read other files as the fitted ones were read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    /// How many files held the mixtures.
+    pub files: usize,
+    /// The columns or pages that were chosen, if any were.
+    pub columns: Option<Vec<String>>,
+    /// Whether the mixtures were the colour planes of one picture.
+    pub colour_planes: bool,
+}
+
 /// The contents of `model.json`: `sources = unmixing x (inputs - mean)`, for K inputs and P sources.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -71,6 +85,8 @@ pub struct Model {
     pub tone: Option<Tone>,
     /// Pictures: the levels that show each source.
     pub display: Option<Vec<Levels>>,
+    /// Pictures: the stored value of white in the files that were fitted, such as 255.
+    pub full_scale: Option<f64>,
     /// Pictures: what was done to line up those that were fitted.
     pub alignment: Option<Alignment>,
     /// Pictures: a matrix for each colour plane, where that is clearly better.
@@ -85,4 +101,53 @@ pub struct Model {
     pub m: Option<usize>,
     /// What was done to the inputs before the fit, in plain sentences.
     pub preparation: Vec<String>,
+    /// How the files that were fitted were read. None where there were no files.
+    pub reading: Option<Reading>,
+}
+
+/// A matrix as `model.json` holds it.
+pub fn rows(matrix: &DMatrix<f64>) -> Vec<Vec<f64>> {
+    matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
+}
+
+/// The reverse of [`rows`]. The rows must be of one length.
+pub fn matrix(rows: &[Vec<f64>]) -> DMatrix<f64> {
+    DMatrix::from_fn(rows.len(), rows.first().map_or(0, Vec::len), |i, j| rows[i][j])
+}
+
+impl Model {
+    /// A model that is the bare formula, with sources named "Source 1" and so on.
+    pub fn new(channels: Vec<String>, mean: Vec<f64>, unmixing: &DMatrix<f64>, mixing: &DMatrix<f64>) -> Self {
+        let source = |i| SourceInfo { name: format!("Source {i}"), role: Role::Source };
+        Self {
+            format: MODEL_FORMAT.into(),
+            version: MODEL_VERSION,
+            channels,
+            mean,
+            unmixing: rows(unmixing),
+            mixing: rows(mixing),
+            baseline: vec![0.0; unmixing.nrows()],
+            highpass: None,
+            tone: None,
+            display: None,
+            full_scale: None,
+            alignment: None,
+            planes: None,
+            verdict: Verdict::default(),
+            sources: (1..=unmixing.nrows()).map(source).collect(),
+            method: Method::Auto,
+            estimator: None,
+            m: None,
+            preparation: Vec::new(),
+            reading: None,
+        }
+    }
+
+    pub fn unmixing_matrix(&self) -> DMatrix<f64> {
+        matrix(&self.unmixing)
+    }
+
+    pub fn mixing_matrix(&self) -> DMatrix<f64> {
+        matrix(&self.mixing)
+    }
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{AlignChoice, Estimator, Tone};
+use super::{AlignChoice, ErrorKind, Estimator, Result, Tone};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -58,4 +58,44 @@ pub struct Options {
     pub block: Option<usize>,
     /// Pictures: whether each colour plane gets its own matrix.
     pub tinted: Option<bool>,
+}
+
+/// Far more sweeps than can still turn anything, and few enough to finish.
+const MAX_TAU: usize = 10_000;
+
+impl Options {
+    /// Refuses options that are out of range, or that contradict one another, for this many inputs.
+    pub fn check(&self, inputs: usize) -> Result<()> {
+        let require = |holds: bool, message: &str| if holds { Ok(()) } else { Err(ErrorKind::Option.because(message)) };
+        let between = |value: Option<f64>, low: f64| value.is_none_or(|value| value > low && value < 1.0);
+        let span = |from: f64, to: f64| 0.0 <= from && from < to && to <= 1.0;
+        let by_coverage = self.coverage.is_some() || self.confidence.is_some();
+        require(
+            self.sources.is_none_or(|sources| (1..=inputs).contains(&sources)),
+            &format!("The number of sources must be from 1 to {inputs}, the number of inputs."),
+        )?;
+        require(self.m != Some(0), "m must be at least 1.")?;
+        require(between(self.coverage, 0.5), "The coverage must be between 0.5 and 1.")?;
+        require(between(self.confidence, 0.0), "The confidence must be between 0 and 1.")?;
+        require(self.m.is_none() || !by_coverage, "Give either m, or a coverage and a confidence, but not both.")?;
+        require(between(self.beta, 0.0), "beta must be between 0 and 1.")?;
+        require(self.tau.is_none_or(|tau| (1..=MAX_TAU).contains(&tau)), &format!("tau must be from 1 to {MAX_TAU}."))?;
+        require(
+            self.method == Method::Avosica || (self.beta.is_none() && self.tau.is_none()),
+            "beta and tau belong to the method avosica.",
+        )?;
+        require(
+            self.method == Method::Auto || self.estimator.is_none(),
+            "An estimator can be chosen only with the method auto.",
+        )?;
+        require(
+            self.region.is_none_or(|region| span(region.left, region.right) && span(region.top, region.bottom)),
+            "A region's sides must be fractions from 0 to 1, with left before right and top before bottom.",
+        )?;
+        require(
+            self.highpass.is_none_or(|window| window == 0 || window >= 3),
+            "The high-pass window must be at least 3 samples, or 0 for no filter.",
+        )?;
+        require(self.block != Some(0), "The block size must be at least 1 pixel.")
+    }
 }

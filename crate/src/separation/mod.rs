@@ -1,1 +1,3 @@
 //! From mixtures to a model.
+
+pub mod convention;

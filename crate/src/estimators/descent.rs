@@ -1,0 +1,181 @@
+//! The one solver: L-BFGS, preconditioned by the Hessian that the contrast would have if the outputs were independent.
+
+use std::collections::VecDeque;
+
+use nalgebra::{DMatrix, Matrix2, Vector2};
+
+use super::{Watch, completed};
+
+/// Steps remembered. More model the kinks of the range better, and cost a little algebra.
+const MEMORY: usize = 12;
+/// The least curvature assumed for a pair of outputs. Two Gaussians have none, and would take endless steps.
+const LEAST_CURVATURE: f64 = 0.05;
+/// The most that one step may turn a row, so that a flat stretch cannot throw it across the space.
+const LONGEST_STEP: f64 = 0.4;
+/// Lengths tried along one direction before giving it up.
+const TRIALS: usize = 6;
+
+/// How the spread of one output of unit variance curves.
+#[derive(Clone, Copy, Debug)]
+pub struct Curvature {
+    /// When another output is added to it.
+    pub across: f64,
+    /// When it is scaled and shifted.
+    pub own: Matrix2<f64>,
+}
+
+pub trait Spread {
+    /// The summed spread of the outputs, and its gradient. `w` has a column for each channel, and may have one more
+    /// for an offset.
+    fn measure(&mut self, w: &DMatrix<f64>) -> (f64, DMatrix<f64>);
+
+    fn curvature(&self, output: usize) -> Curvature;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub channels: usize,
+    /// A fall in the contrast too small to be worth a step.
+    pub tolerance: f64,
+    pub steps: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Descent {
+    pub fall: f64,
+    pub converged: bool,
+}
+
+struct Point {
+    w: DMatrix<f64>,
+    value: f64,
+    gradient: DMatrix<f64>,
+}
+
+/// A past step, and the change in the gradient over it.
+type Secant = (DMatrix<f64>, DMatrix<f64>);
+
+/// Lowers the contrast from `w`. The range has a kink at its minimum, where the gradient does not vanish, so this
+/// stops on what the steps achieve.
+pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, watch: Watch) -> Descent {
+    let Some(mut here) = evaluate(spread, w.clone(), limits.channels) else {
+        return Descent { fall: 0.0, converged: false };
+    };
+    let first = here.value;
+    let mut memory: VecDeque<Secant> = VecDeque::new();
+    let (mut idle, mut converged) = (0, false);
+    for _ in 0..limits.steps {
+        let direction = direction(spread, &here, &memory, limits.channels);
+        let promised = -direction.dot(&here.gradient) / 2.0;
+        if promised < 3.0 * limits.tolerance {
+            // So near the minimum that the step needs no checking, which would cost a pass over the samples.
+            here.w += direction;
+            converged = true;
+            break;
+        }
+        let Some(next) = search(spread, &here, &direction, limits.channels) else {
+            converged = true;
+            break;
+        };
+        let (step, change) = (&next.w - &here.w, &next.gradient - &here.gradient);
+        if step.dot(&change) > 0.0 {
+            memory.truncate(MEMORY - 1);
+            memory.push_front((step, change));
+        }
+        idle = if here.value - next.value < limits.tolerance { idle + 1 } else { 0 };
+        here = next;
+        watch(&here.w);
+        if idle == 2 {
+            converged = true;
+            break;
+        }
+    }
+    *w = here.w;
+    Descent { fall: first - here.value, converged }
+}
+
+/// None where the rows are dependent, or the numbers overflow.
+fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize) -> Option<Point> {
+    let rows = w.columns(0, channels);
+    let gram = (rows * rows.transpose()).cholesky()?;
+    let (value, mut gradient) = spread.measure(&w);
+    let mut weights = gradient.columns_mut(0, channels);
+    weights -= gram.solve(&rows);
+    let value = value - gram.ln_determinant() / 2.0;
+    (value.is_finite() && gradient.sum().is_finite()).then_some(Point { w, value, gradient })
+}
+
+fn direction(spread: &dyn Spread, here: &Point, memory: &VecDeque<Secant>, channels: usize) -> DMatrix<f64> {
+    let mut q = -&here.gradient;
+    let mut shares = Vec::with_capacity(memory.len());
+    for (step, change) in memory {
+        let share = step.dot(&q) / step.dot(change);
+        q.zip_apply(change, |q, change| *q -= share * change);
+        shares.push(share);
+    }
+    let mut r = precondition(spread, &here.w, &q, channels);
+    for ((step, change), share) in memory.iter().zip(shares).rev() {
+        let correction = share - change.dot(&r) / step.dot(change);
+        r.zip_apply(step, |r, step| *r += correction * step);
+    }
+    r
+}
+
+/// In the coordinates `W <- (I + E) W`, the Hessian couples `E_ij` with `E_ji` alone.
+fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, channels: usize) -> DMatrix<f64> {
+    let (p, has_offset) = (w.nrows(), w.ncols() > channels);
+    let frame = completed(&w.columns(0, channels).into_owned());
+    let g = gradient.columns(0, channels) * frame.transpose();
+    let curvatures: Vec<Curvature> = (0..p).map(|i| spread.curvature(i)).collect();
+    let mut e = DMatrix::zeros(p, channels);
+    let mut result = DMatrix::zeros(p, w.ncols());
+    for (i, curvature) in curvatures.iter().enumerate() {
+        for (j, other) in curvatures[..i].iter().enumerate() {
+            let (a, b) = (curvature.across, other.across);
+            let lift = (LEAST_CURVATURE - ((a + b) - ((a - b).powi(2) + 4.0).sqrt()) / 2.0).max(0.0);
+            let (a, b) = (a + lift, b + lift);
+            e[(i, j)] = (b * g[(i, j)] - g[(j, i)]) / (a * b - 1.0);
+            e[(j, i)] = (a * g[(j, i)] - g[(i, j)]) / (a * b - 1.0);
+        }
+        for j in p..channels {
+            e[(i, j)] = g[(i, j)] / (curvature.across - 1.0).max(LEAST_CURVATURE);
+        }
+        if has_offset {
+            let own = curvature.own.try_inverse().unwrap_or_else(Matrix2::zeros);
+            let step = own * Vector2::new(g[(i, i)], gradient[(i, channels)]);
+            (e[(i, i)], result[(i, channels)]) = (step.x, step.y);
+        }
+    }
+    result.columns_mut(0, channels).copy_from(&(e * frame));
+    result
+}
+
+/// A point along the direction that is lower, and past the steep part if there is room (the weak Wolfe conditions).
+fn search(spread: &mut dyn Spread, here: &Point, direction: &DMatrix<f64>, channels: usize) -> Option<Point> {
+    let slope = direction.dot(&here.gradient);
+    let longest = LONGEST_STEP / direction.columns(0, channels).row_iter().map(|row| row.norm()).fold(0.0, f64::max);
+    let mut length = longest.min(1.0);
+    let (mut best, mut shrunk): (Option<Point>, bool) = (None, false);
+    for _ in 0..TRIALS {
+        let trial = evaluate(spread, &here.w + direction * length, channels);
+        let rise = trial.as_ref().map_or(f64::INFINITY, |trial| trial.value - here.value);
+        match trial {
+            Some(trial)
+                if rise < 1e-4 * length * slope && best.as_ref().is_none_or(|best| trial.value < best.value) =>
+            {
+                if shrunk || length >= longest || direction.dot(&trial.gradient) > 0.8 * slope {
+                    return Some(trial);
+                }
+                best = Some(trial);
+                length = longest.min(3.0 * length);
+            }
+            _ if best.is_some() => break,
+            _ => {
+                // The minimum of the parabola through what is known.
+                length *= (slope * length / (2.0 * (slope * length - rise))).clamp(0.1, 0.5);
+                shrunk = true;
+            }
+        }
+    }
+    best
+}

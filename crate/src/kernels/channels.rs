@@ -1,0 +1,123 @@
+//! Passes over the inputs as they came: double precision, any offset, any conditioning.
+
+use nalgebra::{DMatrix, DVector};
+use wide::f64x2;
+
+use super::Samples;
+use super::tiles::{self, TILE, Tile, Weights};
+
+/// How many times larger than an output its terms may be before single precision is too coarse.
+/// At this ratio the rounding is still 110 dB below the output.
+const CANCELLATION_LIMIT: f64 = 50.0;
+
+/// The mean. It is not finite if any value is not.
+pub fn mean(values: &[f64]) -> f64 {
+    let Some(&first) = values.first() else { return f64::NAN };
+    // Summing differences keeps a large offset out of the rounding.
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [f64x2::ZERO; 4];
+    for &chunk in chunks {
+        let chunk: [f64x2; 4] = bytemuck::cast(chunk);
+        sums = std::array::from_fn(|v| sums[v] + (chunk[v] - f64x2::splat(first)));
+    }
+    let total = sums.iter().map(|sum| sum.reduce_add()).chain(rest.iter().map(|value| value - first)).sum::<f64>();
+    first + total / values.len() as f64
+}
+
+/// The mean and covariance of the rows that have no gap.
+pub fn moments(channels: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
+    let (k, n) = (channels.len(), channels.first().map_or(0, |channel| channel.len()));
+    let centre = DVector::from_iterator(k, channels.iter().map(|channel| mean(channel)));
+    if centre.iter().any(|value| !value.is_finite()) {
+        let whole: Vec<usize> = (0..n).filter(|&t| channels.iter().all(|channel| channel[t].is_finite())).collect();
+        if whole.len() < n {
+            let kept: Vec<Vec<f64>> = channels.iter().map(|c| whole.iter().map(|&t| c[t]).collect()).collect();
+            return moments(&kept.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        }
+    }
+    let mut block = vec![[0.0; TILE]; k];
+    let mut total = DMatrix::zeros(k, k);
+    for start in (0..n).step_by(TILE) {
+        load_centred(channels, centre.as_slice(), start, &mut block);
+        for (i, a) in block.iter().enumerate() {
+            for (j, b) in block[..=i].iter().enumerate() {
+                total[(j, i)] += dot_tile(a, b);
+            }
+        }
+    }
+    total.fill_lower_triangle_with_upper_triangle();
+    (centre, total / n.max(1) as f64)
+}
+
+/// `weights x (channels - centre)`, for outputs of about unit deviation from inputs of the given deviations.
+/// The product is formed in double precision where single precision would cancel.
+pub fn project(weights: &DMatrix<f64>, centre: &[f64], deviations: &[f64], channels: &[&[f64]]) -> Samples {
+    let largest_terms = (weights.abs() * DVector::from_column_slice(deviations)).max();
+    let representable = deviations.iter().all(|&d| d == 0.0 || (1e-20..1e20).contains(&d));
+    Samples::new(product(weights, centre, channels, largest_terms < CANCELLATION_LIMIT && representable))
+}
+
+/// `weights x (channels - centre)`. A gap in any channel gives NaN in every output.
+pub fn combine(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]]) -> Vec<Vec<f32>> {
+    // A few samples from all over the data show whether the terms cancel.
+    let n = channels.first().map_or(0, |channel| channel.len());
+    let probes = n.min(32);
+    let probe = DMatrix::from_fn(channels.len(), probes, |k, t| channels[k][t * (n / probes)] - centre[k])
+        .map(|value| if value.is_finite() { value } else { 0.0 });
+    let (terms, outputs) = ((weights.abs() * probe.abs()).column_sum(), (weights * &probe).abs().column_sum());
+    let single = terms.iter().zip(&outputs).all(|(terms, output)| *terms < CANCELLATION_LIMIT * output);
+    product(weights, centre, channels, single && probe.amax() < 1e20 && weights.amax() < 1e20)
+}
+
+fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: bool) -> Vec<Vec<f32>> {
+    let n = channels.first().map_or(0, |channel| channel.len());
+    let mut rows: Vec<_> = (0..weights.nrows()).map(|_| Vec::with_capacity(n)).collect();
+    let (mut input, mut output) = (tiles::zeroed(channels.len()), tiles::zeroed(rows.len()));
+    let mut block = vec![[0.0; TILE]; if single { 0 } else { channels.len() }];
+    let (spread, by_row) = (Weights::new(weights), weights.transpose());
+    for start in (0..n).step_by(TILE) {
+        if single {
+            for ((tile, channel), centre) in input.iter_mut().zip(channels).zip(centre) {
+                let tile: &mut [f32] = bytemuck::cast_slice_mut(tile);
+                tile.iter_mut().zip(&channel[start..]).for_each(|(y, x)| *y = (x - centre) as f32);
+            }
+            spread.multiply(&input, &mut output);
+        } else {
+            load_centred(channels, centre, start, &mut block);
+            for (tile, weights) in output.iter_mut().zip(by_row.as_slice().chunks_exact(channels.len())) {
+                multiply_exactly(weights, &block, tile);
+            }
+        }
+        for (row, tile) in rows.iter_mut().zip(&output) {
+            row.extend_from_slice(&tiles::floats(tile)[..TILE.min(n - start)]);
+        }
+    }
+    rows
+}
+
+fn load_centred(channels: &[&[f64]], centre: &[f64], start: usize, block: &mut [[f64; TILE]]) {
+    for ((tile, channel), centre) in block.iter_mut().zip(channels).zip(centre) {
+        tile.iter_mut().zip(&channel[start..]).for_each(|(y, x)| *y = x - centre);
+        tile[TILE.min(channel.len() - start)..].fill(0.0);
+    }
+}
+
+fn multiply_exactly(weights: &[f64], block: &[[f64; TILE]], output: &mut Tile) {
+    for (t, output) in bytemuck::cast_slice_mut::<_, [f32; 16]>(output).iter_mut().enumerate() {
+        let mut sums = [f64x2::ZERO; 8];
+        for (&weight, tile) in weights.iter().zip(block) {
+            let x: [f64x2; 8] = bytemuck::cast(tile.as_chunks::<16>().0[t]);
+            sums = std::array::from_fn(|v| sums[v] + f64x2::splat(weight) * x[v]);
+        }
+        *output = bytemuck::cast::<_, [f64; 16]>(sums).map(|sum| sum as f32);
+    }
+}
+
+fn dot_tile(a: &[f64; TILE], b: &[f64; TILE]) -> f64 {
+    let mut sums = [f64x2::ZERO; 4];
+    for (&a, &b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        let (a, b): ([f64x2; 4], [f64x2; 4]) = (bytemuck::cast(a), bytemuck::cast(b));
+        sums = std::array::from_fn(|v| sums[v] + a[v] * b[v]);
+    }
+    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_add()
+}

@@ -1,0 +1,100 @@
+//! Order statistics, sorting as little as possible.
+
+use super::outside;
+
+/// Samples looked at to guess where the tails begin. More make the guess tighter, and cost a larger selection.
+const PROBES: usize = 512;
+
+/// Integers that sort as the floats do, and compare faster. The map is its own inverse.
+#[inline]
+fn flip(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) as u32 >> 1) as i32
+}
+
+#[inline]
+fn key(value: f32) -> i32 {
+    flip(value.to_bits() as i32)
+}
+
+#[inline]
+fn value(key: i32) -> f32 {
+    f32::from_bits(flip(key) as u32)
+}
+
+pub fn sorted(values: impl IntoIterator<Item = f32>) -> Vec<f32> {
+    let mut keys: Vec<i32> = values.into_iter().map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(value).collect()
+}
+
+/// The value of the given rank, where 1 is the largest. `scratch` saves an allocation.
+pub fn nth_largest(values: &[f32], rank: usize, scratch: &mut Vec<i32>) -> f32 {
+    scratch.clear();
+    scratch.extend(values.iter().copied().map(key));
+    value(*scratch.select_nth_unstable(values.len() - rank).1)
+}
+
+/// The samples at one end, in no order.
+#[derive(Clone, Debug, Default)]
+pub struct Outer {
+    pub positions: Vec<usize>,
+    /// Negated at the low end, so that larger is further out at both.
+    pub values: Vec<f32>,
+}
+
+impl Outer {
+    fn push(&mut self, position: usize, value: f32) {
+        self.positions.push(position);
+        self.values.push(value);
+    }
+
+    /// Keeps the outermost `count`, in their order, and returns the innermost value kept.
+    pub fn keep(&mut self, count: usize) -> f32 {
+        let cut = key(nth_largest(&self.values, count, &mut Vec::new()));
+        let mut ties = count - self.values.iter().filter(|&&value| key(value) > cut).count();
+        let mut kept = 0;
+        for n in 0..self.values.len() {
+            let (position, value) = (self.positions[n], self.values[n]);
+            let tie = key(value) == cut && ties > 0;
+            ties -= usize::from(tie);
+            (self.positions[kept], self.values[kept]) = (position, value);
+            kept += usize::from((key(value) > cut) | tie);
+        }
+        self.positions.truncate(count);
+        self.values.truncate(count);
+        value(cut)
+    }
+}
+
+/// The `count` lowest and the `count` highest samples, for `count` from 1 to their number.
+pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
+    let n = values.len();
+    let probes = PROBES.max(n / 128).min(n / 4);
+    // An odd stride is less likely to fall in step with a periodic signal.
+    let probe: Vec<f32> = values.iter().copied().step_by((n / probes.max(1)) | 1).collect();
+    let expected = count as f64 * probe.len() as f64 / n as f64;
+    let mut rank = (expected + 2.5 * expected.sqrt() + 3.0) as usize;
+    let mut scratch = Vec::new();
+    let mut ends = loop {
+        if 2 * rank >= probe.len() {
+            let end =
+                |sign: f32| Outer { positions: (0..n).collect(), values: values.iter().map(|v| sign * v).collect() };
+            break [end(-1.0), end(1.0)];
+        }
+        let low = nth_largest(&probe, probe.len() + 1 - rank, &mut scratch);
+        let high = nth_largest(&probe, rank, &mut scratch);
+        let mut ends = [Outer::default(), Outer::default()];
+        outside(values, low, high, |position, value| {
+            let top = value >= high;
+            ends[usize::from(top)].push(position, if top { value } else { -value });
+        });
+        if ends.iter().all(|end| end.values.len() >= count) {
+            break ends;
+        }
+        rank *= 3;
+    };
+    for end in &mut ends {
+        end.keep(count);
+    }
+    ends
+}

@@ -1,0 +1,162 @@
+//! Centred samples in single precision, which is what the estimators work on.
+
+use nalgebra::DMatrix;
+use wide::f32x4;
+
+use super::tiles::{self, TILE, Tile, Weights};
+
+/// K channels of N samples, stored channel by channel.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Samples {
+    rows: Vec<Vec<f32>>,
+}
+
+impl Samples {
+    /// The rows must be of one length.
+    pub fn new(rows: Vec<Vec<f32>>) -> Self {
+        debug_assert!(rows.iter().all(|row| row.len() == rows[0].len()));
+        Self { rows }
+    }
+
+    pub fn from_rows(rows: &[impl AsRef<[f32]>]) -> Self {
+        Self::new(rows.iter().map(|row| row.as_ref().to_vec()).collect())
+    }
+
+    pub fn zeros(channels: usize, len: usize) -> Self {
+        Self::new(vec![vec![0.0; len]; channels])
+    }
+
+    pub fn channels(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.first().map_or(0, Vec::len)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn row(&self, i: usize) -> &[f32] {
+        &self.rows[i]
+    }
+
+    pub fn row_mut(&mut self, i: usize) -> &mut [f32] {
+        &mut self.rows[i]
+    }
+
+    pub fn rows(&self) -> &[Vec<f32>] {
+        &self.rows
+    }
+
+    pub fn into_rows(self) -> Vec<Vec<f32>> {
+        self.rows
+    }
+
+    /// The samples at these positions.
+    pub fn select(&self, positions: &[usize]) -> Self {
+        Self::new(self.rows.iter().map(|row| positions.iter().map(|&n| row[n]).collect()).collect())
+    }
+
+    /// `weights x self`.
+    pub fn mixed(&self, weights: &DMatrix<f64>) -> Self {
+        let mut rows: Vec<_> = (0..weights.nrows()).map(|_| Vec::with_capacity(self.len())).collect();
+        self.each_tile(weights, |_, output, used| {
+            for (row, tile) in rows.iter_mut().zip(output) {
+                row.extend_from_slice(&tiles::floats(tile)[..used]);
+            }
+        });
+        Self::new(rows)
+    }
+
+    /// `self x other' / N`: the covariance, for centred samples.
+    pub fn cross(&self, other: &Self) -> DMatrix<f64> {
+        let (mut a, mut b) = (tiles::zeroed(self.channels()), tiles::zeroed(other.channels()));
+        let mut total = DMatrix::zeros(a.len(), b.len());
+        for start in (0..self.len()).step_by(TILE) {
+            self.load(start, &mut a);
+            other.load(start, &mut b);
+            tiles::add_products(&a, &b, &mut total);
+        }
+        total / self.len() as f64
+    }
+
+    /// `f(weights x self) x self' / N` in one pass, which is the gradient of any sum over the outputs.
+    /// `f` gets a row's number and rewrites a tile of it. The last tile is padded with zeros.
+    pub fn correlate(&self, weights: &DMatrix<f64>, mut f: impl FnMut(usize, &mut Tile)) -> DMatrix<f64> {
+        let mut total = DMatrix::zeros(weights.nrows(), self.channels());
+        self.each_tile(weights, |input, output, _| {
+            output.iter_mut().enumerate().for_each(|(i, tile)| f(i, tile));
+            tiles::add_products(output, input, &mut total);
+        });
+        total / self.len() as f64
+    }
+
+    /// One row of `mixed`, written over `output`. Quicker than `mixed` on samples that fit the cache.
+    pub fn mix_into(&self, weights: &[f32], output: &mut Vec<f32>) {
+        output.clear();
+        output.resize(self.len(), 0.0);
+        let n = output.len();
+        let (row_groups, last_rows) = self.rows.as_chunks::<4>();
+        let (weight_groups, last_weights) = weights.as_chunks::<4>();
+        for ([a, b, c, d], w) in row_groups.iter().zip(weight_groups) {
+            let (a, b, c, d) = (&a[..n], &b[..n], &c[..n], &d[..n]);
+            for (t, y) in output.iter_mut().enumerate() {
+                *y += (w[0] * a[t] + w[1] * b[t]) + (w[2] * c[t] + w[3] * d[t]);
+            }
+        }
+        for (row, w) in last_rows.iter().zip(last_weights) {
+            output.iter_mut().zip(row).for_each(|(y, x)| *y += w * x);
+        }
+    }
+
+    fn load(&self, start: usize, input: &mut [Tile]) {
+        input.iter_mut().zip(&self.rows).for_each(|(tile, row)| tiles::load(tile, &row[start..]));
+    }
+
+    fn each_tile(&self, weights: &DMatrix<f64>, mut visit: impl FnMut(&[Tile], &mut [Tile], usize)) {
+        let (mut input, mut output) = (tiles::zeroed(self.channels()), tiles::zeroed(weights.nrows()));
+        let weights = Weights::new(weights);
+        for start in (0..self.len()).step_by(TILE) {
+            self.load(start, &mut input);
+            weights.multiply(&input, &mut output);
+            visit(&input, &mut output, TILE.min(self.len() - start));
+        }
+    }
+}
+
+/// The sum of products, in single precision.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [f32x4::ZERO; 2];
+    for (&a, &b) in a.iter().zip(b) {
+        let (a, b): ([f32x4; 2], [f32x4; 2]) = (bytemuck::cast(a), bytemuck::cast(b));
+        sums = [sums[0] + a[0] * b[0], sums[1] + a[1] * b[1]];
+    }
+    (sums[0] + sums[1]).reduce_add() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// `output = cos x a + sin x b`.
+pub fn rotate(a: &[f32], b: &[f32], (sin, cos): (f32, f32), output: &mut [f32]) {
+    output.iter_mut().zip(a.iter().zip(b)).for_each(|(y, (a, b))| *y = cos * a + sin * b);
+}
+
+/// Visits the position and value of each sample that is not strictly between `low` and `high`.
+#[inline]
+pub fn outside(values: &[f32], low: f32, high: f32, mut visit: impl FnMut(usize, f32)) {
+    let (chunks, rest) = values.as_chunks::<16>();
+    let (lows, highs) = (f32x4::splat(low), f32x4::splat(high));
+    for (c, chunk) in chunks.iter().enumerate() {
+        let inside = bytemuck::cast::<_, [f32x4; 4]>(*chunk).map(|v| v.simd_gt(lows) & v.simd_lt(highs));
+        let mut hits = !(0..4).fold(0, |bits, v| bits | inside[v].to_bitmask() << (4 * v)) & 0xffff;
+        while hits != 0 {
+            let lane = hits.trailing_zeros() as usize % 16;
+            visit(16 * c + lane, chunk[lane]);
+            hits &= hits - 1;
+        }
+    }
+    for (n, &value) in rest.iter().enumerate().filter(|&(_, &value)| !(value > low && value < high)) {
+        visit(16 * chunks.len() + n, value);
+    }
+}
