@@ -37,14 +37,25 @@ impl Ladder {
         Self { first: vec![first; outputs], blur: vec![blur; outputs], last }
     }
 
-    /// From a fit on one in `ratio` of the samples.
-    pub fn from_pilot(pilot_m: &[usize], channels: usize, ratio: f64, last: Option<usize>) -> Self {
-        let first = |m: usize| if m <= RUNG * finest_m(channels) { m.max(channels) / 2 } else { m }.max(1);
-        Self {
-            first: pilot_m.iter().map(|&m| (first(m) as f64 * ratio) as usize).collect(),
-            blur: pilot_m.iter().map(|&m| blur(channels, m) * ratio).collect(),
-            last,
-        }
+    /// From a start that is already near, where a large m could only lead away.
+    pub fn from_near(channels: usize, last: Option<usize>) -> Self {
+        let first = last.unwrap_or(RUNG * RUNG * finest_m(channels));
+        Self { first: vec![first; channels], blur: vec![RUNG as f64 * blur(channels, first); channels], last }
+    }
+
+    /// From a fit of all outputs that ended on these m.
+    pub fn from_fit(fitted: &[usize], last: Option<usize>) -> Self {
+        let k = fitted.len();
+        // An output that went to the foot of the ladder will go further with more samples.
+        let first = fitted.iter().map(|&m| if m <= RUNG * finest_m(k) { finest_m(k) } else { m }).collect();
+        Self { first, blur: fitted.iter().map(|&m| blur(k, m)).collect(), last }
+    }
+
+    /// The same start, on `ratio` times as many samples.
+    pub fn scaled(mut self, ratio: f64) -> Self {
+        self.first.iter_mut().for_each(|m| *m = (*m as f64 * ratio) as usize);
+        self.blur.iter_mut().for_each(|blur| *blur *= ratio);
+        self
     }
 }
 

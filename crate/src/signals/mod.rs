@@ -1,1 +1,4 @@
 //! What is particular to samples that follow one another in time.
+
+pub mod delays;
+pub mod drift;

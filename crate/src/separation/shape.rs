@@ -1,0 +1,158 @@
+//! What the judge measures on one output.
+
+use crate::estimators::quasi_range::default_m;
+use crate::estimators::score::Score;
+use crate::kernels::sorted;
+
+/// An end is sharp if its outer samples lie at least this densely, against an even spread over the range.
+/// Lower would pass the soft ends of a mixture of bounded sources.
+const SHARP_DENSITY: f64 = 0.31;
+/// A smooth curve looks bounded at every turn. Bounds count only after this many independent samples.
+const FEWEST_FOR_BOUNDS: f64 = 100.0;
+/// Independent samples that one swing from the low quartile to the high one is worth. Exact for white noise.
+const SAMPLES_PER_SWING: f64 = 4.0;
+/// A swing that comes within this share of the range of an end has reached it.
+const REACHED: f32 = 0.12;
+/// The borders of the cells in which an output is compared with a Gaussian, as shares from either end.
+const CELLS: [f64; 7] = [0.004, 0.015, 0.05, 0.12, 0.22, 0.34, 0.45];
+
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// The output at unit variance, in order.
+    sorted: Vec<f32>,
+    /// How many independent samples the output is worth.
+    pub effective: f64,
+    /// Whether every swing reaches the same two levels, as a waveform's do.
+    pub repeats: bool,
+    /// Whether both ends are sharp bounds.
+    pub bounded: bool,
+    /// Whether nothing tells it from Gaussian noise.
+    pub noise: bool,
+    divergence: f64,
+}
+
+/// Brings the values to zero mean and unit variance, and returns the deviation that they had.
+pub fn standardise(values: &mut [f32]) -> f64 {
+    let n = values.len() as f32;
+    let total = |values: &[f32], f: fn(f32) -> f32| {
+        let (chunks, rest) = values.as_chunks::<8>();
+        let sums = chunks.iter().fold([0.0; 8], |sums: [f32; 8], chunk| std::array::from_fn(|l| sums[l] + f(chunk[l])));
+        sums.iter().sum::<f32>() + rest.iter().copied().map(f).sum::<f32>()
+    };
+    let mean = total(values, |value| value) / n;
+    values.iter_mut().for_each(|value| *value -= mean);
+    let deviation = (total(values, |value| value * value) / n).sqrt().max(f32::MIN_POSITIVE);
+    values.iter_mut().for_each(|value| *value *= 1.0 / deviation);
+    f64::from(deviation)
+}
+
+impl Shape {
+    /// From a standardised output in time order, found by a search among this many channels.
+    pub fn of(output: &[f32], channels: usize) -> Self {
+        let (sorted, n) = (sorted(output.iter().copied()), output.len());
+        let (swings, repeats) = swings(output, &sorted);
+        let effective = if repeats { n as f64 } else { (SAMPLES_PER_SWING * swings as f64).clamp(1.0, n as f64) };
+
+        let m = default_m(n).max(channels + 4).min(n / 4);
+        let outer = (sorted[m] - sorted[2]).max(sorted[n - 3] - sorted[n - 1 - m]);
+        let sharp = f64::from(outer) * SHARP_DENSITY < f64::from(sorted[n - 1 - m] - sorted[m]) * m as f64 / n as f64;
+        let bounded = sharp && effective >= FEWEST_FOR_BOUNDS.max(10.0 * channels as f64);
+
+        // 2 n x divergence is chi-squared for a Gaussian, and the search adds to it with every channel.
+        let divergence = divergence(&sorted);
+        let noise = !bounded && 2.0 * effective * divergence < (5.0 + 1.2 * (channels as f64).sqrt()).powi(2);
+        Self { sorted, effective, repeats, bounded, noise, divergence }
+    }
+
+    /// Whether it swings often enough for its shape to be more than an accident.
+    pub fn is_well_sampled(&self) -> bool {
+        self.effective >= FEWEST_FOR_BOUNDS
+    }
+
+    /// Whether one sample says little about the next.
+    pub fn is_white(&self) -> bool {
+        2.0 * self.effective > self.sorted.len() as f64
+    }
+
+    /// Whether the outermost samples lie further out than a Gaussian's would.
+    pub fn is_heavy_tailed(&self) -> bool {
+        let width = |share: f64| self.quantile(1.0 - share) - self.quantile(share);
+        // The ratio is 3.5 for a Gaussian and 5.7 for Laplace tails.
+        !self.bounded && !self.repeats && !self.noise && width(0.01) > 4.5 * width(0.25)
+    }
+
+    /// The value below which this share of the output lies.
+    pub fn quantile(&self, share: f64) -> f32 {
+        self.sorted[(share * (self.sorted.len() - 1) as f64).round() as usize]
+    }
+
+    /// The spacing estimate of the entropy, up to a constant. Lower is more structured.
+    pub fn entropy(&self) -> f64 {
+        let n = self.sorted.len();
+        let m = ((n as f64).sqrt() / 2.0) as usize;
+        let spacing = |t: usize| f64::from(self.sorted[(t + m).min(n - 1)] - self.sorted[t.saturating_sub(m)]) + 1e-6;
+        // One logarithm serves a run of spacings.
+        (0..n).step_by(16).map(|t| (t..n.min(t + 16)).map(spacing).product::<f64>().ln()).sum::<f64>() / n as f64
+    }
+
+    /// The averaged quasi-range over the deviation, at the paper's m.
+    pub fn relative_range(&self) -> f32 {
+        let m = default_m(self.sorted.len());
+        self.sorted.iter().rev().zip(&self.sorted).take(m).map(|(high, low)| high - low).sum::<f32>() / m as f32
+    }
+
+    /// The Fisher information, resolving the ends down to m samples. 1 for noise.
+    pub fn information(&self, m: usize) -> f64 {
+        let m = (m as f64 * self.sorted.len() as f64 / self.effective) as usize;
+        // Stam's inequality gives a floor, where the knots are too coarse to see what the cells do.
+        if self.noise {
+            1.0
+        } else {
+            Score::from_sorted(&self.sorted, m).information().max((2.0 * self.divergence).exp())
+        }
+    }
+}
+
+/// How often the output goes from one quartile to the other, and whether it nearly always goes on to the end.
+fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
+    let n = sorted.len();
+    let side_of = |value: f32, low: f32, high: f32| i32::from(value >= high) - i32::from(value <= low);
+    let (mut side, mut count) = (0, 0);
+    for &value in output {
+        let now = side_of(value, sorted[n / 4], sorted[3 * n / 4]);
+        count += usize::from(now * side < 0);
+        side += now - side * now * now;
+    }
+    // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
+    let level = |share: f32| sorted[0] + share * (sorted[n - 1] - sorted[0]);
+    let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
+    for &value in output {
+        let now = side_of(value, level(0.35), level(0.65));
+        if now * side < 0 {
+            (whole, short) = (whole + 1, short + usize::from(!reached));
+            reached = false;
+            if short > 2 + whole / 10 {
+                break;
+            }
+        }
+        side += now - side * now * now;
+        reached |= side_of(value, level(REACHED), level(1.0 - REACHED)) * side > 0;
+    }
+    (count, whole >= 4 && short <= whole / 10)
+}
+
+/// The Kullback-Leibler divergence from the standard Gaussian, over a few cells.
+fn divergence(sorted: &[f32]) -> f64 {
+    let n = sorted.len();
+    let from_end = CELLS.iter().map(|share| (share * n as f64) as usize).filter(|&rank| rank >= 4);
+    let mut ranks: Vec<usize> = from_end.clone().chain(from_end.rev().map(|rank| n - rank)).collect();
+    ranks.dedup();
+    let gaussian = |rank: usize| libm::erfc(-f64::from(sorted[rank - 1] + sorted[rank]) / 8f64.sqrt()) / 2.0;
+    let inner = ranks.into_iter().map(|rank| (rank as f64 / n as f64, gaussian(rank)));
+    let borders: Vec<(f64, f64)> = std::iter::once((0.0, 0.0)).chain(inner).chain([(1.0, 1.0)]).collect();
+    let cell = |pair: &[(f64, f64)]| {
+        let (share, expected) = (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);
+        share * (share / expected.max(1e-6)).ln()
+    };
+    borders.windows(2).map(cell).sum()
+}

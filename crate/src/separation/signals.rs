@@ -1,0 +1,124 @@
+//! Fits signals: samples in time order, which may drift or echo.
+
+use nalgebra::DMatrix;
+
+use super::convention::{mixing_for, rescale, strongest_first};
+use super::data::{Data, slices};
+use super::draft::{Draft, excess_information};
+use super::samples::{Fit, check, finish};
+use super::trail::Trail;
+use crate::model::{ErrorKind, Highpass, Method, Model, Observer, Options, Region, Result};
+use crate::signals::{delays, drift};
+
+/// The share of an output's variance that must be slow before a filtered view is worth a second draft.
+const SOME_DRIFT: f64 = 0.03;
+/// An output with more slow variance than this is itself a slow source, which the filter would remove.
+const SLOW_SOURCE: f64 = 0.5;
+/// The mutual information for each output, in nats, below which two matrices are as good as the same.
+const SAME_MATRIX: f64 = 0.01;
+
+/// Fits a model to channels of equal length, with one name each. A value that is not finite is a gap.
+pub fn fit_signals(
+    channels: &[&[f64]],
+    names: &[String],
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Model> {
+    check(channels, options)?;
+    if names.len() != channels.len() {
+        return Err(ErrorKind::Input.because(format!(
+            "There are {} names for {} channels.",
+            names.len(),
+            channels.len()
+        )));
+    }
+    let n = channels[0].len();
+    let span = span(options.region, n);
+    let mut trail = Trail::new(observer);
+    let filtered = |window: usize| -> Vec<Vec<f64>> {
+        channels.iter().map(|channel| drift::highpass(channel, window)[span.clone()].to_vec()).collect()
+    };
+    let plain = Data::new(&channels.iter().map(|channel| &channel[span.clone()]).collect::<Vec<_>>())?;
+    let finished = |draft: &Draft, data: &Data, window: Option<usize>, trail: &mut Trail| {
+        let has_delays = |unmixing: &DMatrix<f64>| delays::echo(unmixing, &data.mean, &data.channels());
+        model(finish(draft, data, names, options, trail, has_delays)?, names, options, window)
+    };
+
+    if let Some(window) = options.highpass.filter(|&window| window > 0) {
+        if window > n {
+            return Err(ErrorKind::Option.because(format!("The high-pass window must be at most {n} samples.")));
+        }
+        let columns = filtered(window | 1);
+        let data = Data::new(&slices(&columns))?;
+        return finished(&Draft::new(&data, None, options, &mut trail)?, &data, Some(window | 1), &mut trail);
+    }
+    let draft = Draft::new(&plain, None, options, &mut trail)?;
+    if options.method == Method::Auto && options.highpass.is_none() && may_drift(&draft) {
+        let window = drift::window(&plain.channels());
+        let columns = filtered(window);
+        let data = Data::new(&slices(&columns))?;
+        if let Ok(other) = Draft::new(&data, None, options, &mut trail)
+            && is_better_filtered(&draft, &other)
+        {
+            return finished(&other, &data, Some(window), &mut trail);
+        }
+    }
+    finished(&draft, &plain, None, &mut trail)
+}
+
+fn span(region: Option<Region>, n: usize) -> std::ops::Range<usize> {
+    region.map_or(0..n, |region| (region.left * n as f64).round() as usize..(region.right * n as f64).round() as usize)
+}
+
+fn slowest_share(draft: &Draft) -> f64 {
+    let outputs = draft.pilot.white.mixed(&draft.best.solution.rows);
+    outputs.rows().iter().map(|output| drift::slow_share(output)).fold(0.0, f64::max)
+}
+
+fn may_drift(draft: &Draft) -> bool {
+    !draft.best.evidence.boxed && draft.pilot.len() >= drift::SHORTEST && slowest_share(draft) > SOME_DRIFT
+}
+
+/// A filter leaves the mixing as it is, so a matrix that is right for the plain signals is right for the filtered
+/// ones too. If those want another, the slow part does not follow the mixing: it is drift.
+fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
+    let (before, after) = (&plain.best.evidence, &filtered.best.evidence);
+    let outputs = after.shapes.len();
+    let worst_leak = |draft: &Draft| draft.best.evidence.expected_leaks(1.0).into_iter().fold(0.0, f64::max);
+    let worth_it = if before.is_convincing() && before.shapes.iter().all(|shape| shape.is_well_sampled()) {
+        after.is_convincing() && slowest_share(plain) < SLOW_SOURCE && worst_leak(filtered) < worst_leak(plain)
+    } else {
+        2 * after.noise_count() <= outputs
+    };
+    let slow_sources = before.shapes.iter().all(|shape| shape.repeats);
+    worth_it
+        && !slow_sources
+        && (slowest_share(plain) < SLOW_SOURCE
+            || excess_information(filtered, &plain.unmixing()) > SAME_MATRIX * outputs as f64)
+}
+
+fn model(fit: Fit, names: &[String], options: &Options, window: Option<usize>) -> Result<Model> {
+    let mut unmixing = fit.unmixing;
+    let mut mixing = mixing_for(&unmixing, &fit.covariance)
+        .ok_or_else(|| ErrorKind::Input.because("The inputs are too nearly alike to separate."))?;
+    rescale(&mut unmixing, &mut mixing);
+    let order =
+        if fit.unmixed { (0..names.len()).collect() } else { strongest_first(&unmixing, &mixing, &fit.covariance) };
+    let mut model = Model::new(names.to_vec(), fit.mean, &unmixing.select_rows(&order), &mixing.select_columns(&order));
+    model.sources.iter_mut().zip(order).for_each(|(source, i)| source.role = fit.roles[i]);
+    model.highpass = window.map(|window| Highpass { window });
+    (model.method, model.estimator, model.m) = (options.method, Some(fit.estimator), Some(fit.m));
+    (model.verdict, model.preparation) = (fit.verdict, fit.preparation);
+    if let Some(window) = window {
+        model.preparation.push(format!(
+            "Slow drift was removed by a high-pass filter of {window} samples, and the sources are written without it."
+        ));
+    }
+    if let Some(Region { left, right, .. }) = options.region {
+        let [from, to] = [left, right].map(|side| 100.0 * side);
+        model
+            .preparation
+            .push(format!("The matrix was fitted on the span from {from:.0}% to {to:.0}%, and applied to the whole."));
+    }
+    Ok(model)
+}
