@@ -3,6 +3,7 @@
 //! All but the deflation minimise one contrast, `sum_i spread(w_i z) - 1/2 log det(W W')`, on centred samples `z` of
 //! about unit variance. They differ in how they measure the spread of an output.
 
+pub mod cone;
 pub mod deflation;
 pub mod densities;
 mod descent;
@@ -11,6 +12,7 @@ pub mod quasi_range;
 pub mod range;
 pub mod score;
 pub mod scores;
+pub mod sparse;
 pub mod start;
 mod tails;
 

@@ -7,8 +7,11 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum Tone {
+    /// The numbers in the files.
     Stored,
+    /// Light, from 0 to 1, by the sRGB curve. Reflections add up in it.
     Linear,
+    /// Optical density, 0 at white. Inks and stains add up in it.
     Density,
 }
 
@@ -24,7 +27,8 @@ pub enum AlignChoice {
     Mirrored,
 }
 
-/// How a source is shown: its values at black and at white.
+/// How a source is shown: its values at black and at white, with its baseline added and back on the scale of the
+/// stored values. A `black` above `white` inverts it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Levels {
@@ -32,11 +36,26 @@ pub struct Levels {
     pub white: f64,
 }
 
+/// The area that all the pictures share, which is the size of the results, and where it lies in each.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Alignment {
     pub width: u32,
     pub height: u32,
+    /// One for each input.
+    pub placements: Vec<Placement>,
+}
+
+/// Where the results lie in one input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Placement {
+    /// Rows of the homography from (column, row, 1) of a result to the same of the input.
+    pub matrix: [[f64; 3]; 3],
+    /// Whether it swaps left and right. The source that is strongest in this input is then swapped back.
+    pub mirrored: bool,
+    /// False if it moves whole pixels, so that the values are exactly those of the file.
+    pub resampled: bool,
 }
 
 /// The formula for one colour plane.

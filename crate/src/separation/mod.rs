@@ -11,6 +11,7 @@ mod draft;
 mod evidence;
 mod findings;
 
+pub mod pictures;
 mod pilot;
 mod refine;
 mod rounding;

@@ -1,0 +1,150 @@
+//! The view that the edge fit takes: means of blocks of pixels, and the differences between neighbouring blocks.
+
+use nalgebra::DMatrix;
+
+use crate::kernels::Samples;
+
+/// Blocks along the side of a patch: enough edges for a correlation, few enough that one layer often rules it.
+const PATCH: usize = 4;
+/// Edges inside a patch.
+const PATCH_EDGES: usize = 2 * PATCH * (PATCH - 1);
+
+/// Square tiles of block means. A block that is a gap in one input is NaN in all.
+#[derive(Clone)]
+pub struct Blocks {
+    /// Pixels along the side of a block.
+    pub side: usize,
+    /// Blocks along the side of a tile.
+    per_tile: usize,
+    inputs: Vec<Vec<f32>>,
+}
+
+/// Differences between neighbouring blocks.
+pub struct Edges {
+    pub values: Samples,
+    /// The tile of each edge. Edges of one tile share their chance errors.
+    pub tiles: Vec<usize>,
+}
+
+impl Blocks {
+    pub(super) fn new(side: usize, per_tile: usize, mut inputs: Vec<Vec<f32>>) -> Self {
+        let mut gaps = vec![0.0; inputs[0].len()];
+        // Zero times a value is NaN exactly where the value is not finite.
+        inputs.iter().for_each(|values| gaps.iter_mut().zip(values).for_each(|(gap, value)| *gap += 0.0 * value));
+        inputs.iter_mut().for_each(|values| values.iter_mut().zip(&gaps).for_each(|(value, gap)| *value += gap));
+        Blocks { side, per_tile, inputs }
+    }
+
+    /// Blocks of twice the side, while a tile still holds a patch.
+    pub fn doubled(&self) -> Option<Self> {
+        let halve = |values: &Vec<f32>| {
+            let mut out = Vec::with_capacity(values.len() / 4);
+            for (upper, lower) in values.chunks_exact(2 * self.per_tile).map(|rows| rows.split_at(self.per_tile)) {
+                let squares = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
+                out.extend(squares.map(|([a, b], [c, d])| 0.25 * (a + b + c + d)));
+            }
+            out
+        };
+        (self.per_tile > PATCH).then(|| Blocks {
+            side: 2 * self.side,
+            per_tile: self.per_tile / 2,
+            inputs: self.inputs.iter().map(halve).collect(),
+        })
+    }
+
+    /// The means themselves.
+    pub fn means(&self) -> Samples {
+        let known = |values: &Vec<f32>| values.iter().copied().filter(|value| !value.is_nan()).collect();
+        Samples::new(self.inputs.iter().map(known).collect())
+    }
+
+    fn differences(&self, pairs: &[(u32, u32)]) -> Samples {
+        let row = |values: &Vec<f32>| pairs.iter().map(|&(a, b)| values[b as usize] - values[a as usize]).collect();
+        Samples::new(self.inputs.iter().map(row).collect())
+    }
+
+    /// About how many edges there are.
+    pub fn edge_count(&self) -> usize {
+        2 * self.inputs[0].iter().filter(|value| !value.is_nan()).count() * (self.per_tile - 1) / self.per_tile
+    }
+
+    /// The total power of the edges across, in all the inputs.
+    pub fn edge_power(&self) -> f64 {
+        let rows = self.inputs.iter().flat_map(|values| values.chunks_exact(self.per_tile));
+        // `max` turns the NaN of a gap into zero.
+        rows.map(|row| f64::from(row.windows(2).map(|pair| (pair[1] - pair[0]).powi(2).max(0.0)).sum::<f32>())).sum()
+    }
+
+    /// Every edge between two known blocks.
+    pub fn edges(&self) -> Edges {
+        let (known, side) = (&self.inputs[0], self.per_tile);
+        let (mut pairs, mut tiles) = (Vec::with_capacity(2 * known.len()), Vec::with_capacity(2 * known.len()));
+        for row in 0..known.len() / side {
+            let (start, end) = (row * side, (row + 1) * side);
+            let across = (start..end - 1).map(|at| (at, at + 1));
+            let down = (start..if (row + 1) % side == 0 { start } else { end }).map(|at| (at, at + side));
+            for (a, b) in across.chain(down).filter(|(a, b)| !(known[*a] + known[*b]).is_nan()) {
+                pairs.push((a as u32, b as u32));
+            }
+            tiles.resize(pairs.len(), row / side);
+        }
+        Edges { values: self.differences(&pairs), tiles }
+    }
+
+    /// The edges inside up to `most` patches that have no gap, patch after patch.
+    pub fn patches(&self, most: usize) -> Patches {
+        let (known, side) = (&self.inputs[0], self.per_tile);
+        let blocks = |corner: usize| (0..PATCH * PATCH).map(move |i| corner + i / PATCH * side + i % PATCH);
+        let corners = (0..known.len()).step_by(PATCH * side).flat_map(|start| (start..start + side).step_by(PATCH));
+        let corners: Vec<usize> = corners.filter(|corner| blocks(*corner).all(|at| !known[at].is_nan())).collect();
+        let mut pairs = Vec::new();
+        for corner in corners.iter().step_by(corners.len().div_ceil(most).max(1)) {
+            for (i, at) in blocks(*corner).enumerate() {
+                pairs.extend((i % PATCH < PATCH - 1).then_some((at as u32, at as u32 + 1)));
+                pairs.extend((i / PATCH < PATCH - 1).then_some((at as u32, (at + side) as u32)));
+            }
+        }
+        Patches(self.differences(&pairs))
+    }
+}
+
+/// The edges of small patches, in which the outputs of a separation can be compared.
+pub struct Patches(Samples);
+
+impl Patches {
+    /// The most that one patch can count for, as a squared correlation.
+    const CEILING: f32 = 0.96;
+    /// An output this much weaker than another, in power, is too faint there for its likeness to matter.
+    const FAINT: f32 = 3e-4;
+
+    /// For each pair of outputs, how much their edges have in common: the mean of `-ln(1 - r^2)` over the busier half
+    /// of the patches, where `r` is the correlation within a patch. Unrelated photographs give about 0.1.
+    /// The local gain of an input cancels out, so tone responses can be compared by it.
+    pub fn likeness(&self, unmixing: &DMatrix<f64>) -> DMatrix<f64> {
+        let outputs = self.0.mixed(unmixing);
+        let products = |i: usize, j: usize| -> Vec<f32> {
+            let patches = |i: usize| outputs.row(i).chunks_exact(PATCH_EDGES);
+            patches(i).zip(patches(j)).map(|(a, b)| crate::kernels::dot(a, b)).collect()
+        };
+        let powers: Vec<Vec<f32>> = (0..outputs.channels()).map(|i| products(i, i)).collect();
+        let totals: Vec<f32> = powers.iter().map(|power| power.iter().sum::<f32>().max(f32::MIN_POSITIVE)).collect();
+        let mut likeness = DMatrix::zeros(powers.len(), powers.len());
+        for (i, j) in (0..powers.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let patch = |((a, b), both): ((&f32, &f32), f32)| {
+                let (a, b, both) = (a / totals[i], b / totals[j], both / totals[i].sqrt() / totals[j].sqrt());
+                (a + b, both * both / ((a + Self::FAINT * b) * (b + Self::FAINT * a)))
+            };
+            let mut patches: Vec<_> = powers[i].iter().zip(&powers[j]).zip(products(i, j)).map(patch).collect();
+            patches.retain(|(_, squared)| squared.is_finite());
+            if !patches.is_empty() {
+                let half = patches.len().div_ceil(2);
+                patches.select_nth_unstable_by(half - 1, |a, b| b.0.total_cmp(&a.0));
+                let shared =
+                    patches[..half].iter().map(|(_, squared)| -libm::logf(1.0 - Self::CEILING * squared.min(1.0)));
+                likeness[(i, j)] = f64::from(shared.sum::<f32>()) / half as f64;
+                likeness[(j, i)] = likeness[(i, j)];
+            }
+        }
+        likeness
+    }
+}

@@ -1,0 +1,171 @@
+//! What the fit needs of the pictures, at a size that does not grow with them: the means of small squares of pixels.
+
+use serde::{Deserialize, Serialize};
+
+use super::blocks::Blocks;
+use super::resample::Filter;
+use super::scene::{Columns, Reading, Scene};
+use super::stored::LUMA;
+use super::survey::{Area, stored_reading};
+use super::tone::Response;
+
+/// Cells along the side of a tile. It allows blocks of up to 8 cells to be compared in patches of 4 x 4.
+const TILE: usize = 32;
+/// Tiles kept of a colour pair. More are slower, and average out more of the chance likeness between sources.
+const TILES: usize = 100;
+/// Pixels read of each input, at most.
+const MOST_PIXELS: usize = 7_000_000;
+
+/// Which values of a colour picture to fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plane {
+    Grey,
+    Only(usize),
+}
+
+/// Square tiles of cells, from all over the inputs. Each list holds tile after tile, row by row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cells {
+    /// Pixels along the side of a cell.
+    pub side: usize,
+    pub planes: usize,
+    /// For each plane of each input, the mean of the stored values. NaN where there is no opaque cell.
+    means: Vec<Vec<f32>>,
+    /// Their deviation within the cell, from which the mean in another tone response follows closely.
+    deviations: Vec<Vec<f32>>,
+    /// Whether the cell touches a ceiling in any input.
+    clipped: Vec<bool>,
+}
+
+impl Cells {
+    /// The side that suits an area. Larger pictures are blurred over more pixels, so need no small cells.
+    pub fn side_for(area: &Area) -> usize {
+        [100_000, 1_000_000, 20_000_000]
+            .iter()
+            .fold(1, |side, step| if area.pixels() > *step { 2 * side } else { side })
+    }
+
+    pub fn gather(frames: &[Scene], area: &Area, side: usize, ceilings: &[f32]) -> Self {
+        let reading = stored_reading(&frames[0]);
+        // Averaging four pixels across hides the blur of the quicker filter.
+        let reading = if side >= 4 { Reading { filter: Filter::Linear, ..reading } } else { reading };
+        let (planes, span) = (reading.planes, side * TILE);
+        let lists = frames[0].inputs.len() * planes;
+        // Cells that keep to JPEG's grid are the least disturbed by it.
+        let starts = |range: &std::ops::Range<usize>| {
+            let grid = if range.len() > 4 * span { 8 } else { 1 };
+            (range.start.next_multiple_of(grid)..(range.end + 1).saturating_sub(2 * side)).step_by(span)
+        };
+        let mut tiles = Vec::new();
+        for scene in frames {
+            tiles.extend(starts(&area.rows).flat_map(|top| starts(&area.columns).map(move |left| (scene, left, top))));
+        }
+        fastrand::Rng::with_seed(0).shuffle(&mut tiles);
+        tiles.truncate((12 * TILES / lists).clamp(8, TILES).min(MOST_PIXELS.div_ceil(span * span)));
+
+        let count = tiles.len() * TILE * TILE;
+        let (means, deviations) = (vec![vec![f32::NAN; count]; lists], vec![vec![0.0; count]; lists]);
+        let mut cells = Cells { side, planes, means, deviations, clipped: vec![false; count] };
+        let mut sums = ColumnSums::default();
+        for (tile, (scene, left, top)) in tiles.into_iter().enumerate() {
+            let fitting = |start: usize, end: usize| ((end - start) / side).min(TILE);
+            let columns = Columns::Run(left..left + side * fitting(left, area.columns.end));
+            for row in 0..fitting(top, area.rows.end) {
+                for (index, input) in scene.inputs.iter().enumerate() {
+                    sums.start(columns.count(), planes);
+                    for y in top + row * side..top + (row + 1) * side {
+                        input.read(y, &columns, reading, &mut sums.line);
+                        input.limit_opacity(y, &columns, &mut sums.opacity);
+                        sums.add_line();
+                    }
+                    cells.store(index, (tile * TILE + row) * TILE, &sums, ceilings[index]);
+                }
+            }
+        }
+        cells
+    }
+
+    /// Finishes a row of cells of one input, the first of which is number `first`.
+    fn store(&mut self, input: usize, first: usize, sums: &ColumnSums, ceiling: f32) {
+        let (side, planes) = (self.side, self.planes);
+        let share = 1.0 / (side * side) as f32;
+        for plane in 0..planes {
+            let list = input * planes + plane;
+            let outputs = self.means[list][first..].iter_mut().zip(&mut self.deviations[list][first..]);
+            let cells = sums.values.chunks_exact(side * planes).zip(sums.squares.chunks_exact(side * planes));
+            for ((mean, deviation), (values, squares)) in outputs.zip(cells) {
+                let average = |sums: &[f32]| share * (0..side).map(|x| sums[x * planes + plane]).sum::<f32>();
+                *mean = average(values);
+                *deviation = (average(squares) - *mean * *mean).max(0.0).sqrt();
+            }
+        }
+        let cells = sums.highest.chunks_exact(side * planes).zip(sums.opacity.chunks_exact(side));
+        for (cell, (highest, opacity)) in (first..).zip(cells) {
+            self.clipped[cell] |= highest.iter().any(|value| *value >= ceiling);
+            if opacity.iter().any(|opacity| *opacity < u8::MAX) {
+                (0..planes).for_each(|plane| self.means[input * planes + plane][cell] = f32::NAN);
+            }
+        }
+    }
+
+    pub fn any_clipped(&self) -> bool {
+        self.clipped.contains(&true)
+    }
+
+    /// The cells as blocks in a tone response. The clipped ones are gaps unless `with_clipped`.
+    pub fn blocks(&self, response: Response, plane: Plane, with_clipped: bool) -> Blocks {
+        let weights = match plane {
+            _ if self.planes == 1 => vec![(0, 1.0)],
+            Plane::Grey => LUMA.into_iter().enumerate().collect(),
+            Plane::Only(plane) => vec![(plane, 1.0)],
+        };
+        let input = |first: usize| {
+            let gap = |clipped: &bool| if *clipped && !with_clipped { f32::NAN } else { 0.0 };
+            let mut sums: Vec<f32> = self.clipped.iter().map(gap).collect();
+            for &(plane, weight) in &weights {
+                let cells = sums.iter_mut().zip(&self.means[first + plane]);
+                if response.is_stored() {
+                    cells.for_each(|(sum, mean)| *sum += weight * mean);
+                } else {
+                    // Two points with the cell's mean and deviation stand for its pixels.
+                    for ((sum, mean), deviation) in cells.zip(&self.deviations[first + plane]) {
+                        let deviation = deviation.min(0.9 * mean.abs());
+                        *sum += 0.5 * weight * (response.of(mean - deviation) + response.of(mean + deviation));
+                    }
+                }
+            }
+            sums
+        };
+        Blocks::new(self.side, TILE, (0..self.means.len()).step_by(self.planes).map(input).collect())
+    }
+}
+
+/// Totals down the columns of a row of cells. Adding whole lines at once is what SIMD does well.
+#[derive(Default)]
+struct ColumnSums {
+    line: Vec<f32>,
+    values: Vec<f32>,
+    squares: Vec<f32>,
+    highest: Vec<f32>,
+    opacity: Vec<u8>,
+}
+
+impl ColumnSums {
+    fn start(&mut self, columns: usize, planes: usize) {
+        for (totals, start) in [(&mut self.values, 0.0), (&mut self.squares, 0.0), (&mut self.highest, f32::MIN)] {
+            totals.clear();
+            totals.resize(columns * planes, start);
+        }
+        self.opacity.clear();
+        self.opacity.resize(columns, u8::MAX);
+    }
+
+    fn add_line(&mut self) {
+        let totals = self.values.iter_mut().zip(&mut self.squares).zip(&mut self.highest);
+        for (((sum, squares), highest), value) in totals.zip(&self.line) {
+            *sum += value;
+            *squares += value * value;
+            *highest = if *value > *highest { *value } else { *highest };
+        }
+    }
+}

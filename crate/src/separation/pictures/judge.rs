@@ -1,0 +1,122 @@
+//! What the outputs look like, and how far they can be trusted.
+
+use nalgebra::DMatrix;
+
+use super::PictureProblem;
+use super::edge_fit::EdgeFit;
+use super::view::View;
+use crate::estimators::sparse::sparsity;
+use crate::kernels::dot;
+use crate::model::{Level, Role, Verdict};
+
+/// Edges less sparse than this might as well be Gaussian, and two such outputs cannot be told apart by them.
+const GAUSSIAN: f64 = 0.05;
+/// Noise loses three quarters of its edges' power when the blocks double, and a picture loses little.
+const NOISE_FALL: f32 = 0.4;
+/// Noise that grows with the light looks a little sparse, but specks on black are sparser than this.
+const SPECKS: f64 = 0.15;
+/// Noise that makes up less than this share of every input's variance was never one of the layers.
+const FAINT: f64 = 0.1;
+/// Likeness above which traces of one output can be seen in another, and above which they are hardly apart.
+const ALIKE: (f64, f64) = (0.3, 0.7);
+/// A standard error of this much of one source in another may leave a visible ghost.
+const UNSURE: f64 = 0.025;
+/// Fewer edges than this for each source are too few to tell whether a fit is right.
+const FEWEST_EDGES: usize = 150;
+/// A solver whose last sweep moved more than this has not converged.
+const RESTLESS: f64 = 0.005;
+/// A leak is real if it is this many standard errors.
+const SIGNIFICANT: f64 = 4.0;
+/// Leaks under the first are never real, and those over the second always are.
+const LEAKS: (f64, f64) = (0.002, 0.03);
+
+/// What one output looks like.
+pub(super) struct Look {
+    pub sparsity: f64,
+    pub role: Role,
+    /// Whether it is one of the layers, and not the faint noise of a sensor.
+    pub layer: bool,
+}
+
+/// `shares` holds, for each output, the largest share that it has in the variance of an input.
+pub(super) fn looks(view: &View, rows: &DMatrix<f64>, side: usize, shares: &[f64]) -> Vec<Look> {
+    let edges = |side: usize| view.blocks(side).edges().values.mixed(rows);
+    let coarser = view.blocks(2 * side).side;
+    let (fine, coarse) = (edges(coarser / 2), edges(coarser));
+    let look = |(output, share): (usize, &f64)| {
+        let power = |edges: &[f32]| dot(edges, edges) / edges.len() as f32;
+        let sparsity = sparsity(fine.row(output));
+        let noise = sparsity < SPECKS && power(coarse.row(output)) < NOISE_FALL * power(fine.row(output));
+        Look { sparsity, role: if noise { Role::Noise } else { Role::Source }, layer: !noise || *share > FAINT }
+    };
+    shares.iter().enumerate().map(look).collect()
+}
+
+/// The worst of some measure over the pairs of layers that involve a `kept` output.
+fn worst(pairs: &DMatrix<f64>, looks: &[Look], kept: &[usize]) -> f64 {
+    let layers = || (0..looks.len()).filter(|output| looks[*output].layer);
+    let row = |i: usize| layers().map(|j| pairs[(i, j)]).fold(0.0, f64::max);
+    layers().filter(|i| kept.contains(i)).map(row).fold(0.0, f64::max)
+}
+
+/// What is wrong with an edge fit, if anything. `likeness` is that of its outputs as they will be drawn.
+pub(super) fn edge_verdict(fit: &EdgeFit, likeness: &DMatrix<f64>, looks: &[Look], kept: &[usize]) -> Verdict {
+    let mut verdict = Verdict::default();
+    let edgeless = |output: &usize| looks[*output].layer && looks[*output].sparsity < GAUSSIAN;
+    let likeness = worst(likeness, looks, kept);
+    if (0..looks.len()).filter(edgeless).count() >= 2 && kept.iter().any(edgeless) {
+        verdict.add(Level::Failed, "Two of the layers have no clear edges, so nothing tells them apart.");
+    } else if likeness > ALIKE.0 {
+        verdict.add(
+            if likeness > ALIKE.1 { Level::Failed } else { Level::Doubtful },
+            "The sources still show traces of one another. There may be more layers than pictures, or a mix that \
+             changes across the frame: add a picture, or fit on a smaller region.",
+        );
+    } else if fit.edges < FEWEST_EDGES * looks.len() || worst(&fit.errors, looks, kept) > UNSURE {
+        verdict.add(
+            Level::Doubtful,
+            "There is too little detail to be sure of the mix. Try larger or sharper pictures, or a larger region.",
+        );
+    } else if fit.last_move > RESTLESS && looks.iter().all(|look| look.layer) {
+        verdict.add(Level::Doubtful, "The fit did not settle. Try another block size, or fit on a region.");
+    }
+    verdict
+}
+
+/// Whether every output of the fit is one of the inputs, as nearly as can be told.
+pub(super) fn finds_no_mixing(view: &View, fit: &EdgeFit) -> bool {
+    let rows = Some(fit.rows.select_columns(&view.rank.varying)).filter(DMatrix::is_square);
+    let Some(mixing) = rows.and_then(DMatrix::try_inverse) else { return false };
+    let mut homes = Vec::new();
+    mixing.row_iter().all(|input| {
+        let home = input.transpose().iamax();
+        let unique = !homes.contains(&home);
+        homes.push(home);
+        let slight = |other: usize| {
+            (input[other] / input[home]).abs() < (SIGNIFICANT * fit.errors[(home, other)]).clamp(LEAKS.0, LEAKS.1)
+        };
+        unique && (0..input.len()).all(|other| other == home || slight(other))
+    })
+}
+
+/// Adds what holds whichever estimator was used.
+pub(super) fn add_findings(verdict: &mut Verdict, problem: &PictureProblem, layers: usize, varying: usize) {
+    if varying < 2 {
+        verdict
+            .add(Level::Failed, "Only one picture shows anything. Separating needs two different shots of the scene.");
+    } else if layers < 2 {
+        *verdict = Verdict::default();
+        verdict.add(
+            Level::Failed,
+            "The pictures show one and the same thing, so there is nothing to separate. Change the mix between \
+             shots: turn the polariser, or light one layer more.",
+        );
+    }
+    if problem.layers_moved {
+        verdict.add(
+            Level::Doubtful,
+            "The layers moved separately between the shots, so no one matrix separates them. Keep the camera still, \
+             and change only the polariser or the light.",
+        );
+    }
+}
