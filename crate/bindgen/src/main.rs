@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .web(true)?
         .typescript(true)
         .ts_typed_array_buffers(true)
+        .reset_state_function(true)
         .omit_default_module_path(false)
         .remove_name_section(!flags.iter().any(|flag| flag == "--symbols"))
         .remove_producers_section(true)
