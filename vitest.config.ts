@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.{ts,js,mjs}"],
+    // Browsers and builds want the whole machine.
+    fileParallelism: false,
     // These only catch a hang. Speed is judged by the benchmarks.
     testTimeout: 120_000,
     hookTimeout: 120_000,
