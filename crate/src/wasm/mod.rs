@@ -7,3 +7,4 @@ mod arrays;
 mod batch;
 mod bridge;
 mod job;
+mod page;
