@@ -1,0 +1,44 @@
+import type { Estimator, Level } from "#core";
+import { Button, Icon } from "../parts/controls.tsx";
+import { edit } from "../state/edits.ts";
+import type { Result } from "../state/store.ts";
+
+export const HEADLINES: Record<Level, string> = {
+  good: "Good result",
+  doubtful: "Doubtful result",
+  failed: "Could not be separated",
+};
+
+/** A fit on edges is described by the model itself, with its block size. */
+const FITS: Partial<Record<Estimator, string>> = {
+  range: "Fitted by making the range of every source as small as it can be",
+  deflation: "Fitted by making the range of one source after another as small as it can be",
+  learned: "Fitted by learning how the values of each source are spread",
+};
+
+export function Verdict({ result: { model, notes, edited, request } }: { result: Result }) {
+  const { level, reasons } = model.verdict;
+  const fit = model.estimator && FITS[model.estimator];
+  const how = request.recipe
+    ? `Applied ${request.recipe.name}, with no new fit.`
+    : fit && `${fit}${model.m ? ` (m = ${model.m})` : ""}.`;
+  return (
+    <section class="card verdict" data-level={level} aria-label="Verdict">
+      <h2>
+        <Icon name={level === "good" ? "check" : "warn"} />
+        {HEADLINES[level]}
+        {edited && (
+          <Button icon="reset" onClick={() => edit(["reset"])}>
+            Reset
+          </Button>
+        )}
+      </h2>
+      {reasons.map((reason) => (
+        <p key={reason}>{reason}</p>
+      ))}
+      <ul aria-label="What was done">
+        {[...notes, ...model.preparation, how].map((sentence) => sentence && <li key={sentence}>{sentence}</li>)}
+      </ul>
+    </section>
+  );
+}

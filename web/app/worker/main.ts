@@ -1,0 +1,36 @@
+// Every worker runs this script. Which part of it one uses is up to the page.
+import "./dispose.ts";
+import { expose, type TransferHandler, transferHandlers } from "comlink";
+import init, { shuffled } from "#core";
+import { Desk } from "./desk.ts";
+import { applyToBatch, fit } from "./errands.ts";
+import { findModel, makeSample } from "./files.ts";
+import type { Refusal } from "./protocol.ts";
+import { Trials } from "./trials.ts";
+
+// Comlink would drop the `kind` of a refusal.
+transferHandlers.set("throw", {
+  ...(transferHandlers.get("throw") as TransferHandler<{ value: Refusal }, unknown>),
+  serialize: ({ value }: { value: Refusal }) => [
+    { isError: true, value: { ...value, name: value.name, message: value.message } },
+    [],
+  ],
+});
+
+const tasks = {
+  async start(module: WebAssembly.Module) {
+    const { memory } = await init({ module_or_path: module });
+    // Browsers offer no other way to see how much a worker holds, which the benchmarks need to know.
+    Object.assign(self, { memory });
+    Object.assign(tasks, { desk: new Desk(), trials: new Trials() });
+  },
+  findModel,
+  makeSample,
+  fit,
+  applyToBatch,
+  shuffled,
+};
+
+export type Tasks = typeof tasks;
+
+expose(tasks);
