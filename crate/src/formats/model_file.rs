@@ -88,6 +88,16 @@ fn check_contents(model: &Model) -> Check {
         let finite = display.iter().all(|levels| levels.black.is_finite() && levels.white.is_finite());
         require(display.len() == p && finite, || format!("\"display\" must hold {p} pairs of finite levels"))?;
     }
+    require(model.full_scale.is_none_or(|white| white.is_finite() && white > 0.0), || {
+        "its full scale must be a positive number".into()
+    })?;
+    if let Some(alignment) = &model.alignment {
+        let finite = alignment.placements.iter().all(|placement| is_vector(placement.matrix.as_flattened(), 9));
+        require(alignment.placements.len() == k && finite, || format!("\"alignment\" must place {k} pictures"))?;
+    }
+    require(model.reading.as_ref().is_none_or(|reading| reading.files > 0), || {
+        "\"reading\" must count at least one file".into()
+    })?;
     require(model.highpass.is_none_or(|filter| filter.window >= 3 && filter.window % 2 == 1), || {
         "the \"window\" of \"highpass\" must be an odd number of at least 3".into()
     })

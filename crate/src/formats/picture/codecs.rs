@@ -59,6 +59,12 @@ pub fn read_png(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack> 
 }
 
 pub fn read_jpeg(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack> {
+    let (picture, exif) = decode_jpeg(name, bytes, budget)?;
+    Ok(oriented(picture, exif.as_deref()))
+}
+
+/// The picture as it is stored, and its EXIF data.
+pub(super) fn decode_jpeg(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<(Picture, Option<Vec<u8>>)> {
     let fail = |error| damaged(name, error);
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     // Cameras bend the rules in their headers, harmlessly. In the pixels, leniency would paint damage over in grey.
@@ -73,7 +79,7 @@ pub fn read_jpeg(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack>
     decoder.decode_into(&mut values).map_err(fail)?;
     let meta =
         PictureMeta { colour_profile: decoder.icc_profile(), pixels_per_metre: jfif_density(bytes), lossy: true };
-    Ok(oriented(picture(width, height, bands, Pixels::U8(values), meta), info.exif_data.as_deref()))
+    Ok((picture(width, height, bands, Pixels::U8(values), meta), info.exif_data))
 }
 
 /// The JFIF segment, where there is one, comes first in the file.
@@ -92,7 +98,7 @@ pub fn read_webp(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack>
     let ((width, height), bands) = (decoder.dimensions(), if decoder.has_alpha() { 4 } else { 3 });
     budget.picture(name, width, height, bands)?;
     let declared = u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]);
-    if declared as usize > bytes.len() {
+    if declared as usize > bytes.len() - 8 {
         return Err(damaged(name, "it is shorter than its header says"));
     }
     let mut values = vec![0; width as usize * height as usize * bands];

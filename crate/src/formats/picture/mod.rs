@@ -6,6 +6,7 @@ mod codecs;
 mod raster;
 mod tiff_directory;
 mod tiff_reader;
+mod tiff_samples;
 mod tiff_writer;
 mod writer;
 

@@ -1,10 +1,10 @@
 //! A look at TIFF directories before the `tiff` crate sees them, for the files that it would only reject.
 
-use std::collections::BTreeSet;
-
 const PHOTOMETRIC: u64 = 262;
 const BLACK_IS_ZERO: u8 = 1;
+const RGB: u64 = 2;
 const PALETTE: u64 = 3;
+const SAMPLES_PER_PIXEL: u64 = 277;
 const MAKE: u64 = 271;
 const SUB_DIRECTORIES: u64 = 330;
 const DNG_VERSION: u64 = 50706;
@@ -47,23 +47,36 @@ pub fn is_camera_raw(bytes: &[u8]) -> bool {
         || (tags.contains(&MAKE) && tags.contains(&SUB_DIRECTORIES))
 }
 
-/// Relabels palette pages as grey, so that their indices can be decoded. Returns the numbers of those pages.
-pub fn expose_palettes(bytes: &mut [u8]) -> BTreeSet<usize> {
+/// What a page was, before [`relabel`] made it grey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relabelled {
+    Palette,
+    /// RGB with further bands.
+    ExtendedRgb,
+}
+
+/// Relabels as grey the pages whose samples the crate would not hand over as they are: it refuses palettes, and
+/// garbles RGB when it drops further bands. Returns what each page was.
+pub fn relabel(bytes: &mut [u8]) -> Vec<Option<Relabelled>> {
     let file = Directories::new(bytes);
-    let (mut link, mut found) = (file.word, Vec::new());
+    let (mut link, mut pages, mut places) = (file.word, Vec::new(), Vec::new());
     // Directories do not overlap, so entries past this count mean a loop.
     let mut allowance = bytes.len() / 12;
-    for page in 0.. {
-        let Some((entries, next)) = file.follow(link).filter(|_| allowance > 0) else { break };
-        allowance -= 1;
-        for (tag, at) in entries {
-            allowance = allowance.saturating_sub(1);
-            if tag == PHOTOMETRIC && file.number(at, 2) == Some(PALETTE) {
-                found.push((page, at + usize::from(bytes[0] == b'M')));
-            }
-        }
+    while let Some((entries, next)) = file.follow(link).filter(|_| allowance > 0) {
+        let entries: Vec<_> = entries.collect();
+        allowance = allowance.saturating_sub(1 + entries.len());
+        let place = |wanted| entries.iter().find(|&&(tag, _)| tag == wanted).map(|&(_, at)| at);
+        let value = |tag| file.number(place(tag)?, 2);
+        let was = match (value(PHOTOMETRIC), value(SAMPLES_PER_PIXEL)) {
+            (Some(PALETTE), _) => Some(Relabelled::Palette),
+            (Some(RGB), Some(4..)) => Some(Relabelled::ExtendedRgb),
+            _ => None,
+        };
+        places.extend(was.and(place(PHOTOMETRIC)));
+        pages.push(was);
         link = next;
     }
-    found.iter().for_each(|&(_, at)| bytes[at] = BLACK_IS_ZERO);
-    found.into_iter().map(|(page, _)| page).collect()
+    let low_byte = usize::from(bytes[0] == b'M');
+    places.into_iter().for_each(|at| bytes[at + low_byte] = BLACK_IS_ZERO);
+    pages
 }

@@ -223,6 +223,8 @@ fn start_png(layout: &PictureLayout, pending: Pending) -> Result<png::StreamWrit
     });
     let mut encoder = png::Encoder::with_info(pending, info).map_err(unwritten)?;
     encoder.set_compression(png::Compression::Fast);
+    // On photographs this packs about as well as trying every filter on every row, in half the time.
+    encoder.set_filter(png::Filter::Avg);
     encoder.write_header().and_then(|writer| writer.into_stream_writer_with_size(BLOCK_BYTES)).map_err(unwritten)
 }
 

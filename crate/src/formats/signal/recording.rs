@@ -30,9 +30,9 @@ pub struct Column {
     /// Empty where the file gives none.
     pub unit: String,
     pub values: Values,
-    /// How many of the numbers are NaN.
+    /// How many of the numbers are missing. They are NaN, as is any stray word.
     pub gaps: usize,
-    /// A stray word among the numbers. It matters only if the column is used.
+    /// A stray word among the numbers: a refusal if the column is used, and otherwise a note.
     pub fault: Option<Error>,
 }
 

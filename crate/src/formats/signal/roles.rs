@@ -50,7 +50,7 @@ pub fn assign(columns: &[Column], rows: usize) -> Vec<Role> {
     let channels = |roles: &[Role]| (0..columns.len()).filter(|&c| roles[c] == Role::Channel).collect::<Vec<_>>();
     let fullest = channels(&roles).iter().map(|&c| rows - columns[c].gaps).max().unwrap_or(0);
     for c in channels(&roles) {
-        if 2 * (rows - columns[c].gaps) < fullest && columns[c].fault.is_none() {
+        if 2 * (rows - columns[c].gaps) < fullest {
             roles[c] = Role::MostlyEmpty;
         }
     }
@@ -102,9 +102,13 @@ fn role(column: &Column, rows: usize, leftmost: bool, by_shape: bool) -> Role {
     if steps_mostly(values, 0.9, &|step| step == 1.0) && whole() && first < EPOCH_SIZE {
         return Role::Counter;
     }
-    let step = (last - first) / (count - 1) as f64;
     let tolerance = RAMP_TOLERANCE * (last - first).abs();
-    let even = || present().enumerate().all(|(row, value)| (value - first - step * row as f64).abs() <= tolerance);
+    let even = || {
+        let filled = || values.iter().enumerate().filter(|(_, value)| !value.is_nan());
+        let [top, bottom] = [filled().next(), filled().next_back()].map(|end| end.map_or(0, |(row, _)| row));
+        let step = (last - first) / (bottom - top) as f64;
+        filled().all(|(row, value)| (value - first - step * (row - top) as f64).abs() <= tolerance)
+    };
     let roughly_even = || {
         let usual = median_step(values);
         count >= JITTER_ROWS && usual > 0.0 && steps_mostly(values, 0.8, &|step| (step - usual).abs() <= 0.5 * usual)

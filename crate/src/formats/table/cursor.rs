@@ -1,7 +1,7 @@
 //! Walks the rows and cells of a text. General CSV readers do not split aligned columns, and copy each cell before it
 //! can be parsed, which would halve the speed.
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 use super::number;
 use crate::formats::Separator;
@@ -75,7 +75,20 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    /// Takes the next cell if it is a plain number. Nearly every byte of a large table passes through here.
+    /// Takes the next cell if it is a short number with no padding. Nearly every byte of a large table passes here.
+    #[inline(always)]
+    pub fn bare_number(&mut self, decimal_mark: u8) -> Option<f64> {
+        let window = self.text.get(self.at..)?.first_chunk()?;
+        let (value, length) = number::short(window, decimal_mark)?;
+        match window[length] {
+            b'\n' | b'\r' => (self.at, self.in_row) = (self.at + length, false),
+            byte if byte == self.separator && byte != b' ' => self.at += length + 1,
+            _ => return None,
+        }
+        Some(value)
+    }
+
+    /// Takes the next cell if it is a plain number.
     #[inline(always)]
     pub fn number(&mut self, decimal_mark: u8) -> Option<f64> {
         let start = self.past_padding(self.at);
@@ -149,9 +162,6 @@ pub fn last_line_start(text: &[u8]) -> usize {
 
 /// How many lines `text` touches, whichever way they end.
 pub fn count_lines(text: &[u8]) -> usize {
-    // Counts in bytes, which the compiler vectorises, over blocks too short to overflow one.
-    let ends = |(&byte, &next): (&u8, &u8)| u8::from((byte == b'\n') | ((byte == b'\r') & (next != b'\n')));
-    let blocks = text.chunks(240).zip(text.get(1..).unwrap_or_default().chunks(240));
-    let inner: usize = blocks.map(|(bytes, next)| usize::from(bytes.iter().zip(next).map(ends).sum::<u8>())).sum();
-    1 + inner + usize::from(matches!(text.last(), Some(b'\n' | b'\r')))
+    let (feeds, returns) = (memchr_iter(b'\n', text), memchr_iter(b'\r', text));
+    1 + feeds.count() + returns.filter(|&at| text.get(at + 1) != Some(&b'\n')).count()
 }

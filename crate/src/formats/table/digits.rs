@@ -25,11 +25,9 @@ pub struct Precision {
 impl Precision {
     pub fn for_values(values: &[f32]) -> Self {
         let probes = values.iter().step_by((values.len() / PROBES) | 1).filter(|value| value.is_normal());
-        // Sizes are ordered as their bits are.
-        let mut sizes: Vec<_> = probes.map(|value| value.abs().to_bits()).collect();
-        sizes.sort_unstable();
-        let typical = sizes.get(sizes.len() * 3 / 4).map_or(1.0, |&bits| f32::from_bits(bits));
-        let magnitude = libm::log10f(typical).floor() as i32;
+        let mut sizes: Vec<_> = probes.map(|value| f64::from(value.abs())).collect();
+        sizes.sort_unstable_by(f64::total_cmp);
+        let magnitude = sizes.get(sizes.len() * 3 / 4).map_or(0, |&typical| libm::log10(typical).floor() as i32);
         let exponent = if (-1..SIGNIFICANT_DIGITS - 1).contains(&magnitude) { 0 } else { magnitude };
         let decimals = SIGNIFICANT_DIGITS - 1 - (magnitude - exponent);
         let text = if exponent == 0 { String::new() } else { format!("e{exponent}") };

@@ -30,9 +30,15 @@ pub struct Headings {
     pub lines: Vec<Vec<u8>>,
 }
 
-fn is_unit(cell: &[u8]) -> bool {
-    let text = cell::text(cell).to_lowercase();
-    matches!(cell, [b'(', .., b')'] | [b'[', .., b']']) || UNITS.split(' ').any(|unit| unit == text)
+/// Whether a row gives units. Single letters are also common names, so they count only if every cell is a unit.
+fn holds_units(row: &Row, pattern: &Pattern) -> bool {
+    let is_unit = |cell: &&[u8]| {
+        let text = cell::text(cell).to_lowercase();
+        matches!(cell, [b'(', .., b')'] | [b'[', .., b']']) || UNITS.split(' ').any(|unit| unit == text)
+    };
+    let filled = || pattern.numeric.iter().filter(|&&c| row.class(c) != Class::Empty).map(|&c| row.cell(c));
+    filled().all(|cell| is_unit(&cell))
+        || 2 * filled().filter(|cell| cell.len() > 1).filter(is_unit).count() >= filled().count()
 }
 
 fn name(cell: &[u8]) -> String {
@@ -53,7 +59,8 @@ pub fn is_numeric_heading(top: &Row, below: &[Row], pattern: &Pattern) -> bool {
     let rising = columns.windows(2).all(|pair| value(top, pair[0]) < value(top, pair[1]));
     let worded = |&c: &usize| top.class(c) == Class::Word && (c == 0 || pattern.numeric.contains(&c));
     if (0..top.cells.len()).any(|c| worded(&c) && pattern.classes.get(c) != Some(&Class::Word)) {
-        return (whole || rising) && !top.cell(0).iter().any(u8::is_ascii_digit);
+        let timed = top.cell(0).to_ascii_lowercase().starts_with(b"time");
+        return (whole || timed || (rising && columns.len() >= 4)) && !top.cell(0).iter().any(u8::is_ascii_digit);
     }
     let unlike_the_rest = |&c: &usize| {
         let values: Vec<_> = below.iter().filter_map(|row| value(row, c)).collect();
@@ -74,12 +81,10 @@ pub fn find(text: &[u8], above: &[Row], data_start: usize, pattern: &Pattern, se
     let end = above.iter().rfind(|row| row.cells.iter().any(|cell| !cell.is_empty())).map_or(0, |row| row.end);
     while let Some(row) = rows.next() {
         lines.push(text[row.start..row.end].to_vec());
-        let filled = || pattern.numeric.iter().filter(|&&c| row.class(c) != Class::Empty);
-        let mostly_units = 2 * filled().filter(|&&c| is_unit(row.cell(c))).count() > filled().count();
         let names = names_in(text, row, pattern, separator);
         let named_above = rows.peek().is_some_and(|row| names_in(text, row, pattern, separator).is_some());
         match names {
-            _ if mostly_units && named_above && units.is_none() => units = Some(row),
+            _ if named_above && units.is_none() && holds_units(row, pattern) => units = Some(row),
             Some(names) => {
                 let words = pattern.numeric.iter().filter(|&&c| matches!(row.class(c), Class::Word | Class::Measure));
                 let worded = 2 * words.count() > pattern.numeric.len();
@@ -143,8 +148,8 @@ pub fn stated_rate(preamble: &[u8], decimal: Decimal) -> Option<f64> {
     preamble.split(['\n', '\r']).find_map(|line| {
         let (key, rest) = rates.iter().chain(&intervals).find_map(|key| Some((key, line.split_once(key)?.1)))?;
         let (before, figure) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
-        let (value, after) =
-            number::leading(figure.as_bytes(), number::proven_mark(figure.as_bytes()).unwrap_or(decimal))?;
+        let (value, after) = number::leading(figure.as_bytes(), decimal)?;
+        let after = after.split(u8::is_ascii_digit).next()?;
         let words = format!("{before} {}", String::from_utf8_lossy(after));
         let scale = match words.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()) {
             None | Some("hz" | "s" | "sec" | "sps" | "sa" | "samples") => 1.0,

@@ -13,7 +13,9 @@ use crate::model::{Error, ErrorKind, MAX_CHANNELS, Result};
 /// How many lines of totals and remarks may follow the data.
 const FOOTER_LINES: usize = 30;
 const SUMMARY_LABELS: [&str; 12] =
-    ["total", "sum", "mean", "average", "avg", "median", "min", "max", "std", "sd", "count", "grand"];
+    ["total", "sum", "grand", "average", "mean", "avg", "median", "min", "max", "std", "sd", "count"];
+/// How many of those labels mark a summary even in a column of other labels.
+const TOTALS: usize = 5;
 
 pub struct Layout {
     pub separator: Separator,
@@ -48,29 +50,30 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
     let (rows, complete) = sample(text, origin, separator);
     let no_numbers = || ErrorKind::File.because(format!("{name} has no rows of numbers."));
     let pattern = Pattern::of(&rows).ok_or_else(no_numbers)?;
-    let mut first = first_data_row(&rows, &pattern).ok_or_else(no_numbers)?;
-    let find_headings = |first: usize| headings::find(text, &rows[..first], rows[first].start, &pattern, separator);
-    let mut headings = find_headings(first);
+    let table = Start { text, rows: &rows, pattern: &pattern, separator };
+    let (mut first, mut headings) = table.find().ok_or_else(no_numbers)?;
 
     let count = rows[first..].iter().filter(|row| pattern.admits(row)).count();
     let wide = complete && count <= MAX_CHANNELS + 1 && pattern.numeric.len() > count.max(3);
     let channels_in_rows = options.channels_in_rows.unwrap_or(wide && (!headings.worded || headings.commented));
     let mut notes = Vec::new();
-    if !channels_in_rows {
-        let unheaded =
-            headings.names.is_empty() || headings.commented || !pattern.matches(&rows[first]) && !headings.worded;
-        let guess = || headings::is_numeric_heading(&rows[first], &rows[first + 1..], &pattern);
-        if options.header == Some(false) {
-            headings = Headings::default();
-        } else if unheaded
-            && first + 1 < rows.len()
-            && (options.header == Some(true) && headings.names.is_empty() || guess())
-        {
-            first += 1;
-            headings = find_headings(first);
-            if options.header.is_none() && pattern.matches(&rows[first - 1]) {
+    if let Some(row) = rows[..first].iter().find(|row| pattern.matches(row) && row.start != headings.start) {
+        let (from, to) = (count_lines(&text[..row.start]), count_lines(&text[..rows[first].start]));
+        notes.push(format!(
+            "The data in {name} were taken to begin on line {to}, and the numbers on line {from} skipped."
+        ));
+    }
+    let unheaded = headings.names.is_empty() || headings.commented;
+    if options.header == Some(false) {
+        headings = Headings::default();
+    } else if unheaded && !channels_in_rows && first + 1 < rows.len() {
+        let asked = options.header == Some(true);
+        if asked || headings::is_numeric_heading(&rows[first], &rows[first + 1..], &pattern) {
+            if !asked && pattern.matches(&rows[first]) {
                 notes.push(format!("The first row of {name} was taken as names (--header no makes it data)."));
             }
+            first += 1;
+            headings = table.headings(first);
         }
     }
     // Rows of bare separators under the headings are gaps, and keep their place.
@@ -93,22 +96,58 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
             ))
         })?;
     }
-    let rate = headings::stated_rate(&text[..start], columns.last().map_or(Decimal::Point, |column| column.decimal));
-    let needed_cells = pattern.numeric.last().map_or(0, |last| last + 1);
+    let decimal = columns.last().map_or(Decimal::Point, |column| column.decimal);
+    // Rigol oscilloscopes give the interval in the row of units, under a heading of its own.
+    let increment = headings.names.iter().position(|name| name == "Increment").and_then(|c| headings.units.get(c));
+    let interval = increment.and_then(|text| number::whole_cell(text.as_bytes(), decimal));
+    let rate = headings::stated_rate(&text[..start], decimal).or(interval.map(f64::recip));
+    let needed_cells = pattern.needed_cells();
     Ok(Layout { separator, data: start..end, headings, columns, needed_cells, channels_in_rows, rate, notes })
 }
 
-/// Finds where the data are sure to have begun, then takes in the rows just above that might be faulty data, so that
-/// a stray word near the top is reported and not skipped as a preamble.
-fn first_data_row(rows: &[Row], pattern: &Pattern) -> Option<usize> {
-    let next_is_data = |index: usize| {
-        rows[index + 1..].iter().find(|row| !row.filled().is_empty()).is_none_or(|row| pattern.admits(row))
-    };
-    let certain = |&index: &usize| pattern.matches(&rows[index]);
-    let anchor = (0..rows.len()).filter(certain).find(|&index| next_is_data(index));
-    let anchor = anchor.or_else(|| (0..rows.len()).rfind(certain))?;
-    let run = (0..anchor).rev().take_while(|&index| pattern.admits(&rows[index]) || rows[index].filled().is_empty());
-    Some(run.filter(|&index| pattern.admits(&rows[index])).last().unwrap_or(anchor))
+/// The search for the first row of data.
+struct Start<'a> {
+    text: &'a [u8],
+    rows: &'a [Row<'a>],
+    pattern: &'a Pattern,
+    separator: Separator,
+}
+
+impl Start<'_> {
+    fn headings(&self, first: usize) -> Headings {
+        headings::find(self.text, &self.rows[..first], self.rows[first].start, self.pattern, self.separator)
+    }
+
+    /// Takes in the rows just above a row of data that might be faulty data, so that a stray word near the top is
+    /// reported and not skipped as a preamble.
+    fn widened(&self, anchor: usize) -> (usize, Headings) {
+        let admitted = |&index: &usize| self.pattern.admits(&self.rows[index]);
+        let run = (0..anchor).rev().take_while(|index| admitted(index) || self.rows[*index].filled().is_empty());
+        let top = run.filter(admitted).last().unwrap_or(anchor);
+        let headings = self.headings(top);
+        if !headings.names.is_empty() {
+            return (top, headings);
+        }
+        // With no names above them, short rows are counts or settings.
+        let whole = |index: &usize| admitted(index) && self.rows[*index].cells.len() >= self.pattern.needed_cells();
+        ((top..anchor).find(whole).unwrap_or(anchor), headings)
+    }
+
+    fn find(&self) -> Option<(usize, Headings)> {
+        let Self { rows, pattern, .. } = self;
+        let certain = || (0..rows.len()).filter(|&index| pattern.matches(&rows[index]));
+        let next_is_data = |&index: &usize| {
+            rows[index + 1..].iter().find(|row| !row.filled().is_empty()).is_none_or(|row| pattern.admits(row))
+        };
+        // A lone row of numbers is part of the preamble only if names follow it. In one column, any word would do.
+        let headed = certain().find(next_is_data).map(|anchor| self.widened(anchor));
+        let repeated = |headings: &Headings| {
+            let mut above = rows.iter().take_while(|row| row.start < headings.start);
+            above.any(|row| headings.lines.last().is_some_and(|line| line[..] == self.text[row.start..row.end]))
+        };
+        let headed = headed.filter(|(_, headings)| headings.names.len() > 1 && !repeated(headings));
+        headed.or_else(|| Some(self.widened(certain().next()?)))
+    }
 }
 
 /// Where the data end, and where the first remark or total below them begins.
@@ -124,7 +163,8 @@ fn data_end(text: &[u8], earliest: usize, pattern: &Pattern, separator: Separato
             let row = Row::take(&mut cursor);
             let label = cell::text(row.cell(0)).to_lowercase();
             let label = label.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-            let summary = SUMMARY_LABELS.contains(&label.strip_suffix('s').unwrap_or(label));
+            let labels = if pattern.classes[0] == Class::Word { &SUMMARY_LABELS[..TOTALS] } else { &SUMMARY_LABELS };
+            let summary = labels.contains(&label.strip_suffix('s').unwrap_or(label));
             let worded = row.classes.contains(&Class::Word);
             // In a single column, a quoted empty cell is how a gap is written.
             let gap = pattern.width == 1 && text[start] == b'"';
@@ -149,7 +189,7 @@ fn fit_names(name: &str, headings: &mut Headings, pattern: &Pattern, body: &[&Ro
     if names.is_empty() {
         return Ok(pattern.width);
     }
-    if pattern.numeric.last().is_some_and(|&last| last >= names.len()) {
+    if pattern.needed_cells() > names.len() {
         let value = |row: &Row| number::whole_cell(row.cell(0), Decimal::Point);
         let counts = body.windows(2).all(|pair| value(pair[0]).map(|value| value + 1.0) == value(pair[1]));
         if names.len() + 1 != filled || (pattern.numeric[0] == 0 && !counts) {

@@ -25,7 +25,7 @@ fn long(text: &[u8]) -> Option<(f64, usize)> {
 
 /// Up to seven digits, then up to eight decimals, which are taken in one step so that their count costs no branch.
 #[inline(always)]
-fn short(window: &[u8; 24], decimal_mark: u8) -> Option<(f64, usize)> {
+pub fn short(window: &[u8; 24], decimal_mark: u8) -> Option<(f64, usize)> {
     let negative = window[0] == b'-';
     let start = usize::from(negative);
     let (mut at, mut mantissa, mut decimals) = (start, 0, 0);

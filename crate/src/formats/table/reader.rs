@@ -150,7 +150,7 @@ impl<'a> Filling<'a> {
                         "it has a decimal comma (--decimal comma) among decimal points"
                     }
                     (cell::Class::Number, Decimal::Comma) => "it has a decimal point among decimal commas",
-                    _ => "correct it, empty the cell, or leave the column out",
+                    _ => "to use this column, correct or empty that cell",
                 };
                 let word = cell::quoted(word);
                 fault = Some(
@@ -159,7 +159,7 @@ impl<'a> Filling<'a> {
                 );
             }
         }
-        Column { name, unit, values, gaps: self.gaps + self.words, fault }
+        Column { name, unit, values, gaps: self.gaps, fault }
     }
 }
 
@@ -230,13 +230,25 @@ fn read_rows(
 }
 
 /// Adds a value to every column, and returns how many of them had a cell.
-#[inline(always)]
+///
+/// This is a function of its own because browsers switch to optimised WebAssembly only between calls.
+#[inline(never)]
 fn read_row<'a>(cursor: &mut Cursor<'a>, columns: &mut [Filling<'a>], start: usize) -> usize {
-    let mut cells = 0;
-    for column in columns {
+    // A copy of the cursor can live in registers.
+    let (mut quick, mut cells) = (cursor.clone(), 0);
+    for column in columns.iter_mut() {
+        let Some(value) = quick.bare_number(column.mark) else { break };
+        column.values.push(value);
+        cells += 1;
+        if !quick.in_row {
+            break;
+        }
+    }
+    *cursor = quick;
+    for column in &mut columns[cells..] {
         cells += usize::from(cursor.in_row);
-        let quick = if cursor.in_row { cursor.number(column.mark) } else { None };
-        let value = quick.unwrap_or_else(|| column.unusual(cursor.cell().unwrap_or_default(), start));
+        let plain = if cursor.in_row { cursor.number(column.mark) } else { None };
+        let value = plain.unwrap_or_else(|| column.unusual(cursor.cell().unwrap_or_default(), start));
         column.values.push(value);
     }
     cells

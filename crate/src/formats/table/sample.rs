@@ -107,14 +107,19 @@ impl Pattern {
     pub fn admits(&self, row: &Row) -> bool {
         let (numbers, words) = self.tally(row);
         let timed = self.classes.iter().zip(&row.classes).any(|pair| pair == (&Class::Stamp, &Class::Stamp));
-        let wide_enough = 2 * row.cells.len() > self.classes.len();
+        // A short row with a word in it is a setting or a remark.
+        let wide_enough = words == 0 || 2 * row.cells.len() > self.classes.len();
         wide_enough && words <= numbers && (numbers > 0 || timed)
     }
 
     /// Whether a row is data beyond doubt.
     pub fn matches(&self, row: &Row) -> bool {
         let labelled = row.class(0) == Class::Word && self.classes[0] != Class::Word;
-        let reaches = self.numeric.last().is_some_and(|&last| last < row.cells.len());
-        self.admits(row) && self.tally(row).1 == 0 && reaches && !labelled
+        self.admits(row) && self.tally(row).1 == 0 && row.cells.len() >= self.needed_cells() && !labelled
+    }
+
+    /// A row with fewer cells than this lacks a number.
+    pub fn needed_cells(&self) -> usize {
+        self.numeric.last().map_or(0, |last| last + 1)
     }
 }

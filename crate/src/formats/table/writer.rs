@@ -73,8 +73,8 @@ impl<'a> CsvWriter<'a> {
         self.raw(text.strip_suffix(".0").unwrap_or(text).as_bytes());
     }
 
-    /// One row of several columns.
-    #[inline(always)]
+    /// One row of several columns. Not inlined, since browsers switch to optimised WebAssembly only between calls.
+    #[inline(never)]
     pub fn rounded(&mut self, columns: &[(&[f32], Precision)], row: usize) {
         let room = self.room(columns.len() * NUMBER_BYTES);
         let mut at = 0;
