@@ -69,6 +69,8 @@ pub fn forms() -> Vec<(String, [&'static str; 2], bool)> {
         (format!(",0,1\n{}", rows("{i},{a},{b}\n")), ["0", "1"], false),
         (format!("\"a\",\"b\"\n{}", rows("\"{i}\",{a},{b}\n")), named, false),
         (format!("Rate,Gain\n250,2\n\nleft,right\n{two}"), ["left", "right"], false),
+        (format!("a\tb\n{}\t\n\t\n", rows("{a}\t{b}\n")), named, false),
+        (format!("note,a,b\n{}", rows("\"first line\nthen, more, words\",{a},{b}\n")), named, false),
         (format!("A,V\n{two}"), ["A", "V"], false),
         (format!("a,a\n{two}"), ["a", "a (2)"], false),
         (format!("a,b\n{}", rows("{a}e0,{b}D+00\n").replace('-', "\u{2212}")), named, false),
@@ -161,6 +163,7 @@ fn an_ambiguous_comma_is_refused_until_an_option_settles_it() {
         let inputs = read_with(text, &ReadOptions { decimal: Some(decimal), ..ReadOptions::default() }).unwrap();
         assert_eq!(signals(&inputs).channels[0][0], first);
     }
+    assert_refused(read("a;b\n1.234;2\n987;5\n"), &["\"1.234\"", "--decimal"]);
     let tenths = "12,5\n3,1\n7,7\n15,2\n9,9\n4,4\n11,8\n6,3\n";
     assert_refused(read(tenths), &["--separator"]);
     let inputs = read_with(tenths, &ReadOptions { separator: Some(Separator::Comma), ..ReadOptions::default() });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cell::{self, Class};
-use super::cursor::{Cursor, count_lines, last_line_start};
+use super::cursor::{Cursor, count_lines, last_line_start, line_end};
 use super::headings::{self, Headings};
 use super::sample::{MAX_COLUMNS, Pattern, Row, sample};
 use super::{number, separator};
@@ -82,7 +82,7 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
     let start = rows[first - gaps].start;
     let (end, footer) = data_end(text, rows[first].end, &pattern, separator);
     if let Some(at) = footer {
-        let (line, words) = (count_lines(&text[..at]), cell::quoted(&text[at..super::cursor::line_end(text, at)]));
+        let (line, words) = (count_lines(&text[..at]), cell::quoted(&text[at..line_end(text, at)]));
         notes.push(format!("{name} was read up to line {line} ({words}), which is not a row of data."));
     }
     let body: Vec<_> = rows[first..].iter().filter(|row| row.end <= end && pattern.admits(row)).collect();
@@ -92,7 +92,7 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
         columns = spellings(&body, width, separator, options.decimal).map_err(|(row, column)| {
             let (line, value) = (count_lines(&text[..row.start]), cell::quoted(row.cell(column)));
             ErrorKind::File.because(format!(
-                "In {name}, the comma in {value} on line {line} could mark decimals or thousands: say which with --decimal comma or --decimal point."
+                "In {name}, the mark in {value} on line {line} could be decimal or could group thousands: give the decimal mark with --decimal comma or --decimal point."
             ))
         })?;
     }
@@ -155,7 +155,9 @@ fn data_end(text: &[u8], earliest: usize, pattern: &Pattern, separator: Separato
     let (mut end, mut footer, mut remarks) = (text.len(), None, 0);
     while remarks < FOOTER_LINES {
         let start = last_line_start(&text[..end]);
-        if start <= earliest {
+        let line = &text[start..line_end(text, start)];
+        // An odd quote closes a cell that began on an earlier line.
+        if start <= earliest || line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1 {
             break;
         }
         let mut cursor = Cursor::new(&text[..end], start, separator);
@@ -177,7 +179,7 @@ fn data_end(text: &[u8], earliest: usize, pattern: &Pattern, separator: Separato
         }
         end = start;
     }
-    (end, footer)
+    (line_end(text, last_line_start(&text[..end])), footer)
 }
 
 /// Lines the names up with the columns, and returns how many columns there are.
@@ -210,7 +212,7 @@ pub fn too_wide(name: &str) -> Error {
     ))
 }
 
-/// Fails with a cell whose comma might be a decimal mark or might group thousands.
+/// Fails with a cell whose point or comma might be a decimal mark or might group thousands.
 fn spellings<'a>(
     body: &[&'a Row<'a>],
     width: usize,
@@ -225,13 +227,18 @@ fn spellings<'a>(
     let verdict = |votes: i32| (votes != 0).then_some(if votes > 0 { Decimal::Comma } else { Decimal::Point });
     let overall = verdict(votes.iter().sum());
     let spelling = |c: usize| {
-        let has_comma = |row: &&&Row| row.cell(c).contains(&b',');
-        let decimal = match (chosen.or(verdict(votes[c])).or(overall), numeric(c).find(has_comma)) {
-            (Some(decimal), _) => decimal,
-            (None, None) => Decimal::Point,
+        let with_mark = |mark| numeric(c).find(|row| row.cell(c).contains(&mark));
+        let in_hundreds = |row: &&Row| matches!(row.cell(c), [.., b'1'..=b'9', _, _]) && !row.cell(c).contains(&b'.');
+        let decimal = match (chosen.or(verdict(votes[c])).or(overall), with_mark(b','), with_mark(b'.')) {
+            (Some(decimal), ..) => decimal,
             // Semicolons are used because the comma is taken.
-            (None, Some(_)) if separator == Separator::Semicolon && width > 1 => Decimal::Comma,
-            (None, Some(row)) => return Err((*row, c)),
+            (None, Some(_), _) if separator == Separator::Semicolon && width > 1 => Decimal::Comma,
+            (None, Some(row), _) => return Err((*row, c)),
+            // 1.234 is a decimal, unless it stands among numbers like 987.
+            (None, None, Some(row)) if separator != Separator::Comma && numeric(c).any(in_hundreds) => {
+                return Err((*row, c));
+            }
+            (None, None, _) => Decimal::Point,
         };
         let most = |class| 2 * body.iter().filter(|row| row.class(c) == class).count() > body.len();
         let rest = numeric(c).find_map(|row| cell::unit(number::leading(row.cell(c), decimal)?.1));
