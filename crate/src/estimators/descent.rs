@@ -37,13 +37,9 @@ pub struct Limits {
     pub channels: usize,
     /// A fall in the contrast too small to be worth a step.
     pub tolerance: f64,
+    /// A step that promises less than this is taken on trust, and is the last.
+    pub unchecked: f64,
     pub steps: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Descent {
-    pub fall: f64,
-    pub converged: bool,
 }
 
 struct Point {
@@ -56,26 +52,27 @@ struct Point {
 type Secant = (DMatrix<f64>, DMatrix<f64>);
 
 /// Lowers the contrast from `w`. The range has a kink at its minimum, where the gradient does not vanish, so this
-/// stops on what the steps achieve.
-pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, watch: Watch) -> Descent {
+/// stops on what the steps achieve. False if it ran out of them first.
+pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, watch: Watch) -> bool {
     let Some(mut here) = evaluate(spread, w.clone(), limits.channels) else {
-        return Descent { fall: 0.0, converged: false };
+        return false;
     };
-    let first = here.value;
     let mut memory: VecDeque<Secant> = VecDeque::new();
     let (mut idle, mut converged) = (0, false);
     for _ in 0..limits.steps {
         let direction = direction(spread, &here, &memory, limits.channels);
         let promised = -direction.dot(&here.gradient) / 2.0;
-        if promised < 3.0 * limits.tolerance {
+        if promised < limits.unchecked {
             // So near the minimum that the step needs no checking, which would cost a pass over the samples.
             here.w += direction;
             converged = true;
             break;
         }
         let Some(next) = search(spread, &here, &direction, limits.channels) else {
-            converged = true;
-            break;
+            // What was learned on one side of a kink can be wrong on the other.
+            converged = memory.is_empty() || idle > 0;
+            memory.clear();
+            if converged { break } else { continue }
         };
         let (step, change) = (&next.w - &here.w, &next.gradient - &here.gradient);
         if step.dot(&change) > 0.0 {
@@ -91,7 +88,7 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
         }
     }
     *w = here.w;
-    Descent { fall: first - here.value, converged }
+    converged
 }
 
 /// None where the rows are dependent, or the numbers overflow.

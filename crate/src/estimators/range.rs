@@ -14,7 +14,11 @@ use crate::kernels::Samples;
 /// The ratio of m on one rung to m on the next. A larger one saves rungs, but starts each further from its minimum.
 const RUNG: usize = 3;
 /// The fall in the contrast that is worth a step, as a share of what the error of the estimate itself amounts to.
-const TOLERANCE: f64 = 0.1;
+const TOLERANCE: f64 = 0.15;
+/// The same on the last rung, whose error stays.
+const LAST_TOLERANCE: f64 = 0.03;
+/// How fast the density at a sharp bound can seem to thin out by chance, as a power of the rank.
+const CHANCE_THINNING: f64 = 0.15;
 /// Enough steps on one rung to cross the space from a poor start.
 const STEPS: usize = 150;
 
@@ -38,16 +42,17 @@ impl Ladder {
     }
 
     /// From a start that is already near, where a large m could only lead away.
-    pub fn from_near(channels: usize, last: Option<usize>) -> Self {
-        let first = last.unwrap_or(RUNG * RUNG * finest_m(channels));
-        Self { first: vec![first; channels], blur: vec![RUNG as f64 * blur(channels, first); channels], last }
+    pub fn from_near(samples: &Samples, outputs: usize, last: Option<usize>) -> Self {
+        let channels = samples.channels();
+        let first = last.unwrap_or((RUNG.pow(3) * finest_m(channels)).min(samples.len() / 10));
+        Self { first: vec![first; outputs], blur: vec![2.0 * blur(channels, first); outputs], last }
     }
 
     /// From a fit of all outputs that ended on these m.
     pub fn from_fit(fitted: &[usize], last: Option<usize>) -> Self {
         let k = fitted.len();
         // An output that went to the foot of the ladder will go further with more samples.
-        let first = fitted.iter().map(|&m| if m <= RUNG * finest_m(k) { finest_m(k) } else { m }).collect();
+        let first = fitted.iter().map(|&m| if is_fine(m, k) { 2 * finest_m(k) } else { m }).collect();
         Self { first, blur: fitted.iter().map(|&m| blur(k, m)).collect(), last }
     }
 
@@ -61,12 +66,22 @@ impl Ladder {
 
 /// A row has K - 1 weights with which to bend its bounds round the samples. Below this m it only does more of that.
 fn finest_m(channels: usize) -> usize {
-    (channels / 2).max(2)
+    (channels / 4).max(2)
+}
+
+/// Whether an output that ended on this m has clean bounds.
+pub fn is_fine(m: usize, channels: usize) -> bool {
+    m <= 2 * RUNG * finest_m(channels)
 }
 
 /// How many ranks the error of a fit at this m moves a sample by.
 fn blur(channels: usize, m: usize) -> f64 {
     ((channels * m.max(channels)) as f64 / 2.0).sqrt()
+}
+
+/// The density is measured K ranks further in than m, since a fit can tie that many samples and make any end look dense.
+fn density_rank(m: usize, channels: usize) -> usize {
+    m + channels + 4
 }
 
 /// Outer samples to keep at each end, so that the m that count stay among them while the row moves.
@@ -83,7 +98,8 @@ pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch:
     let mut ranges = Ranges::gather(samples, &rows, first.zip(ladder.blur.iter().copied()));
     let mut best: Vec<Option<Rung>> = vec![None; p];
     let mut converged = loop {
-        let converged = ranges.descend(&mut rows, watch);
+        let at_foot = ranges.outputs.iter().all(|output| output.m == last);
+        let converged = ranges.descend(&mut rows, if at_foot { LAST_TOLERANCE } else { TOLERANCE }, watch);
         for (i, best) in best.iter_mut().enumerate().filter(|_| ladder.last.is_none()) {
             let error = ranges.promised_error(&rows, i);
             let again = best.as_ref().is_some_and(|best| best.output.m == ranges.outputs[i].m);
@@ -91,7 +107,7 @@ pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch:
                 *best = Some(Rung { error, row: rows.rows(i, 1).into_owned(), output: ranges.outputs[i].clone() });
             }
         }
-        if ranges.outputs.iter().all(|output| output.m == last) {
+        if at_foot {
             break converged;
         }
         for (i, output) in ranges.outputs.iter_mut().enumerate().filter(|(_, output)| output.m > last) {
@@ -106,7 +122,7 @@ pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch:
             rows.rows_mut(i, 1).copy_from(&rung.row);
             ranges.outputs[i] = rung.output;
         }
-        converged = ranges.descend(&mut rows, watch);
+        converged = ranges.descend(&mut rows, LAST_TOLERANCE, watch);
     }
     Solution { rows, m: ranges.outputs.iter().map(|output| output.m).collect(), converged }
 }
@@ -121,6 +137,8 @@ struct Output {
     tails: Tails,
     /// Samples for each unit of the output, about rank m, at both ends together.
     density: f64,
+    /// The rank and the density at the end of the first rung.
+    first: Option<(f64, f64)>,
     range: f64,
 }
 
@@ -144,33 +162,39 @@ impl<'a> Ranges<'a> {
         let values = mixed.as_ref().unwrap_or(samples);
         let output = |(i, (m, blur))| {
             let tails = Tails::gather(samples, single(rows, i), values.row(i), kept(m, blur));
-            Output { m, tails, density: 0.0, range: 1.0 }
+            Output { m, tails, density: 0.0, first: None, range: 1.0 }
         };
         Self { samples, outputs: rungs.enumerate().map(output).collect(), scratch: Scratch::default() }
     }
 
-    fn descend(&mut self, rows: &mut DMatrix<f64>, watch: Watch) -> bool {
+    fn descend(&mut self, rows: &mut DMatrix<f64>, tolerance: f64, watch: Watch) -> bool {
         let channels = rows.ncols();
         for i in 0..rows.nrows() {
             self.measure_density(rows, i);
         }
-        let tolerance = TOLERANCE * rows.len() as f64 / self.samples.len() as f64;
-        let descent = descend(self, rows, Limits { channels, tolerance, steps: STEPS }, watch);
+        let tolerance = tolerance * rows.len() as f64 / self.samples.len() as f64;
+        let converged = descend(self, rows, Limits { channels, tolerance, unchecked: 0.0, steps: STEPS }, watch);
         *rows = unit_rows(std::mem::take(rows));
-        descent.converged
+        converged
     }
 
-    /// Looks K ranks further in than m, since the fit can tie that many samples and make any end look dense.
     fn measure_density(&mut self, rows: &DMatrix<f64>, i: usize) {
         let output = &mut self.outputs[i];
-        output.density = output.tails.density(&single(rows, i), output.m + rows.ncols() + 4, &mut self.scratch);
+        output.density =
+            output.tails.density(&single(rows, i), density_rank(output.m, rows.ncols()), &mut self.scratch);
     }
 
     /// The variance of a weight of this row: the noise in the gradient, 2 / m, over the squared curvature.
     fn promised_error(&mut self, rows: &DMatrix<f64>, i: usize) -> f64 {
         self.measure_density(rows, i);
-        let output = &self.outputs[i];
-        (2 * output.m + rows.ncols()) as f64 / output.density.powi(2)
+        let output = &mut self.outputs[i];
+        let rank = density_rank(output.m, rows.ncols()) as f64;
+        let (first_rank, first_density) = *output.first.get_or_insert((rank, output.density));
+        // A density that has thinned out since the first rung goes on doing so between there and rank m.
+        let thinning = ((first_density / output.density).ln() / (first_rank / rank).ln().max(1.0) - CHANCE_THINNING)
+            .clamp(0.0, 1.0);
+        let density = output.density * (output.m as f64 / rank).powf(thinning);
+        (2 * output.m + rows.ncols()) as f64 / density.powi(2)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::kernels::{Ramp, extremes, sorted};
 const KNOT_RATIO: usize = 3;
 /// The knots between the tails, as shares of the samples from either end. They crowd the median, where a peak is.
 const INNER_KNOTS: [f64; 4] = [0.25, 0.35, 0.42, 0.47];
-/// Tied values would have infinite density. This is the narrowest gap between knots, in deviations.
+/// Knots closer than this, in deviations, lie on tied values.
 const NARROWEST: f64 = 2e-6;
 /// Samples that place the inner knots well enough, when sorting them all would cost more than a step of the fit.
 const ENOUGH_TO_SORT: usize = 12_000;
@@ -27,6 +27,8 @@ pub struct Score {
     values: Vec<f64>,
     /// The share of the samples between each knot and the next.
     shares: Vec<f64>,
+    /// Whether two knots fell on one value.
+    pub has_ties: bool,
 }
 
 /// Ranks 0, m, 3m, 9m... from one end, then the inner ones. No gap holds fewer than m samples.
@@ -44,35 +46,42 @@ fn ranks(n: usize, m: usize) -> Vec<usize> {
 
 impl Score {
     /// From an output of about unit variance, with the first knots m samples in from its ends.
-    pub fn learn(output: &[f32], m: usize) -> Self {
+    /// Tied values would have infinite density, so they are spread over `tie_width`.
+    pub fn learn(output: &[f32], m: usize, tie_width: f64) -> Self {
         let n = output.len();
         if n <= 2 * ENOUGH_TO_SORT {
-            return Self::from_sorted(&sorted(output.iter().copied()), m);
+            return Self::from_sorted(&sorted(output.iter().copied()), m, tie_width);
         }
         let some = sorted(output.iter().copied().step_by((n / ENOUGH_TO_SORT) | 1));
         // Those few place a knot only where some hundreds of them lie beyond it.
         let deepest = ranks(n, m).into_iter().take_while(|&rank| rank < n / 50).last().unwrap_or(0);
         let ends = extremes(output, deepest + 1).map(|end| sorted(end.values));
-        Self::from_ranks(n, m, |rank| match (rank, n - 1 - rank) {
+        Self::from_ranks(n, m, tie_width, |rank| match (rank, n - 1 - rank) {
             (low, _) if low <= deepest => -ends[0][deepest - low],
             (_, high) if high <= deepest => ends[1][deepest - high],
             _ => some[(rank as f64 / n as f64 * some.len() as f64) as usize],
         })
     }
 
-    pub fn from_sorted(sorted: &[f32], m: usize) -> Self {
-        Self::from_ranks(sorted.len(), m, |rank| sorted[rank])
+    pub fn from_sorted(sorted: &[f32], m: usize, tie_width: f64) -> Self {
+        Self::from_ranks(sorted.len(), m, tie_width, |rank| sorted[rank])
     }
 
     /// Score matching, with the density taken as level between knots: the score at a knot is the fall in density
     /// across it, over the share of samples about it. Neighbours are pooled until it never decreases.
-    fn from_ranks(n: usize, m: usize, value_at: impl Fn(usize) -> f32) -> Self {
+    fn from_ranks(n: usize, m: usize, tie_width: f64, value_at: impl Fn(usize) -> f32) -> Self {
         let mut ranks = ranks(n, m);
         ranks.extend(ranks.clone().iter().rev().map(|rank| n - 1 - rank));
         ranks.dedup();
         let mut knots: Vec<f64> = ranks.iter().map(|&rank| f64::from(value_at(rank))).collect();
+        let mut has_ties = false;
         for k in 1..knots.len() {
-            knots[k] = knots[k].max(knots[k - 1] + NARROWEST * knots[k - 1].abs().max(1.0));
+            if knots[k] - knots[k - 1] < NARROWEST * knots[k].abs().max(1.0) {
+                // A few ties are only the fit's own doing, or the limit of single precision.
+                let many = 100 * (ranks[k] - ranks[k - 1]) > n;
+                knots[k] = knots[k - 1] + if many { tie_width / 4.0 } else { NARROWEST * knots[k].abs().max(1.0) };
+                has_ties |= many;
+            }
         }
         let shares: Vec<f64> = ranks.windows(2).map(|pair| (pair[1] - pair[0]) as f64 / (n - 1) as f64).collect();
         let gap = |g: usize| shares.get(g).map_or((0.0, 0.0), |&share| (share, share / (knots[g + 1] - knots[g])));
@@ -89,7 +98,7 @@ impl Score {
         }
         let values =
             pools.into_iter().flat_map(|(fall, share, count)| std::iter::repeat_n(fall / share, count)).collect();
-        Self { knots, values, shares }
+        Self { knots, values, shares, has_ties }
     }
 
     /// For each gap between knots: its share of the samples, the slope of the score, and its two knots.
@@ -111,12 +120,14 @@ impl Score {
         outermost.map(|(share, slope, _)| share * slope).sum::<f64>() > STEEP * self.information()
     }
 
-    pub(super) fn curvature(&self) -> Curvature {
+    /// That of `gain` times the score.
+    pub(super) fn curvature(&self, gain: f64) -> Curvature {
         let mut own = Matrix2::new(1.0, 0.0, 0.0, 0.0);
         for (share, slope, [a, b]) in self.gaps() {
-            own += Matrix2::new((a * a + a * b + b * b) / 3.0, (a + b) / 2.0, (a + b) / 2.0, 1.0) * (share * slope);
+            own +=
+                Matrix2::new((a * a + a * b + b * b) / 3.0, (a + b) / 2.0, (a + b) / 2.0, 1.0) * (gain * share * slope);
         }
-        Curvature { across: self.information(), own }
+        Curvature { across: gain * self.information(), own }
     }
 
     /// The score as the kernel takes it. The outermost ramps run on past the last samples.

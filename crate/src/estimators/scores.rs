@@ -3,19 +3,19 @@
 
 use nalgebra::DMatrix;
 
+use crate::kernels::ascending;
+
 /// A different source for each output, as `(output, source)`, pairing the clearest matches first.
 fn pairs(global: &DMatrix<f64>) -> Vec<(usize, usize)> {
     let share = |&(i, j): &(usize, usize)| global[(i, j)].abs() / global.row(i).norm();
-    let mut cells: Vec<_> = (0..global.nrows()).flat_map(|i| (0..global.ncols()).map(move |j| (i, j))).collect();
-    cells.sort_by(|a, b| share(b).total_cmp(&share(a)));
+    let cells: Vec<_> = (0..global.nrows()).flat_map(|i| (0..global.ncols()).map(move |j| (i, j))).collect();
     let mut pairs: Vec<(usize, usize)> = Vec::new();
-    for (i, j) in cells {
+    for (i, j) in ascending(cells.iter().map(|cell| -share(cell))).into_iter().map(|c| cells[c]) {
         if pairs.iter().all(|&(output, source)| output != i && source != j) {
             pairs.push((i, j));
         }
     }
-    pairs.sort_by_key(|&(_, source)| source);
-    pairs
+    ascending(pairs.iter().map(|pair| pair.1 as f64)).into_iter().map(|p| pairs[p]).collect()
 }
 
 /// For each source that has an output, in the sources' order: the sum over the other sources of `|C_ik / C_ij|^power`.

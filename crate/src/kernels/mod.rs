@@ -7,7 +7,7 @@ mod samples;
 mod tiles;
 
 pub use channels::{combine, mean, moments, project};
-pub use order::{Outer, extremes, nth_largest, sorted};
+pub use order::{Outer, ascending, extremes, nth_largest, sorted};
 pub use ramps::{Ramp, RampTotals, apply_ramps};
 pub use samples::{Samples, dot, outside, rotate};
 pub use tiles::{TILE, Tile};

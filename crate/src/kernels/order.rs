@@ -27,6 +27,17 @@ pub fn sorted(values: impl IntoIterator<Item = f32>) -> Vec<f32> {
     keys.into_iter().map(value).collect()
 }
 
+/// The positions of the values from least to greatest. Equal ones keep their order.
+pub fn ascending(values: impl IntoIterator<Item = f64>) -> Vec<usize> {
+    // One sort serves every caller, since each copy of a sort adds kilobytes to the download.
+    fn order(values: &[f64]) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..values.len()).collect();
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        order
+    }
+    order(&values.into_iter().collect::<Vec<_>>())
+}
+
 /// The value of the given rank, where 1 is the largest. `scratch` saves an allocation.
 pub fn nth_largest(values: &[f32], rank: usize, scratch: &mut Vec<i32>) -> f32 {
     scratch.clear();

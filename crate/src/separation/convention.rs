@@ -2,6 +2,8 @@
 
 use nalgebra::DMatrix;
 
+use crate::kernels::ascending;
+
 /// `S B' (B S B')^-1`: what each source adds to each input. None if the rows of `unmixing` are dependent.
 pub fn mixing_for(unmixing: &DMatrix<f64>, covariance: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     let mixing = if unmixing.is_square() {
@@ -28,7 +30,5 @@ pub fn rescale(unmixing: &mut DMatrix<f64>, mixing: &mut DMatrix<f64>) {
 pub fn strongest_first(unmixing: &DMatrix<f64>, mixing: &DMatrix<f64>, covariance: &DMatrix<f64>) -> Vec<usize> {
     let spread = unmixing * covariance;
     let strength = |i: usize| spread.row(i).dot(&unmixing.row(i)) * mixing.column(i).norm_squared();
-    let mut order: Vec<usize> = (0..unmixing.nrows()).collect();
-    order.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-    order
+    ascending((0..unmixing.nrows()).map(|i| -strength(i)))
 }

@@ -5,6 +5,7 @@ use nalgebra::DMatrix;
 use super::data::Data;
 use super::evidence::Evidence;
 use super::pilot::{Pilot, usual_size};
+use super::spikes;
 use super::trail::Trail;
 use crate::estimators::deflation::Deflation;
 use crate::estimators::quasi_range::{default_m, m_for_coverage};
@@ -22,6 +23,9 @@ const GROWTH: usize = 8;
 const HEAVY_TAIL: f32 = 4.5;
 /// With fewer samples a soft end can pass for a sharp one, so the learned score is tried even on a box.
 const SURE_OF_BOUNDS: usize = 4000;
+/// The judge's own noise, in units of the estimate's error. Within it the learned score is preferred, since
+/// `sharpen` will give it the range's accuracy on bounded outputs too.
+const RANGE_HANDICAP: f64 = 2.0;
 /// The usual coverage and confidence, where only the other is given.
 const USUAL_PROBABILITY: f64 = 0.95;
 
@@ -74,7 +78,7 @@ impl Draft {
         loop {
             let pilot = Pilot::draw(data, size)?;
             let trials = Trials { m: m.filter(|_| pilot.len() == data.len()), estimator, options, trail: &mut *trail };
-            let draft = trials.run(pilot, start);
+            let draft = trials.run(data, pilot, start);
             size = data.len().min(GROWTH * size);
             let wanted = options.sources.unwrap_or(k).min(draft.pilot.rank() - 1);
             let structured = draft.pilot.rank() - draft.best.evidence.noise_count();
@@ -106,7 +110,7 @@ struct Trials<'a, 'b> {
 }
 
 impl Trials<'_, '_> {
-    fn run(mut self, mut pilot: Pilot, given: Option<&DMatrix<f64>>) -> Draft {
+    fn run(mut self, data: &Data, mut pilot: Pilot, given: Option<&DMatrix<f64>>) -> Draft {
         if self.estimator == Some(Estimator::Deflation) {
             let start = Start { rows: DMatrix::identity(pilot.rank(), pilot.rank()), path: Vec::new(), near: false };
             let best = self.attempt(&pilot, Estimator::Deflation, &start);
@@ -117,13 +121,17 @@ impl Trials<'_, '_> {
             Some(given) => Start { rows: completed(&unit_rows(pilot.on_white(given))), path: Vec::new(), near: true },
             None => self.rough_start(&pilot, 0),
         };
-        if let Some(other) = (self.options.method == Method::Auto && given.is_none()).then(|| pilot.trimmed()).flatten()
+        if let Some(other) =
+            (self.options.method == Method::Auto && given.is_none()).then(|| spikes::trim(&pilot, data)).flatten()
         {
             let other_start = self.rough_start(&other, 0);
             // Far samples are spikes if the outputs come out more independent when they are ignored.
+            // If only noise is left without them, they are the sources.
             let judged = |rows: DMatrix<f64>| Evidence::gather(&pilot.white, &rows).mutual_information(&rows);
+            let structured = || Evidence::gather(&other.white, &other_start.rows).noise_count() < other.rank();
             if other.rank() > pilot.rank()
-                || judged(pilot.on_white(&other.on_inputs(&other_start.rows))) < judged(start.rows.clone())
+                || (judged(pilot.on_white(&other.on_inputs(&other_start.rows))) < judged(start.rows.clone())
+                    && structured())
             {
                 (pilot, start) = (other, other_start);
             }
@@ -187,11 +195,12 @@ impl Trials<'_, '_> {
             }
             _ => {
                 let ladder =
-                    if start.near { Ladder::from_near(k, self.m) } else { Ladder::from_rough(white, k, self.m) };
+                    if start.near { Ladder::from_near(white, k, self.m) } else { Ladder::from_rough(white, k, self.m) };
                 range::minimise(white, &start.rows, &ladder, watch)
             }
         };
-        Attempt { estimator, evidence: Evidence::gather(white, &solution.rows), solution, path }
+        let evidence = Evidence::gather(white, &solution.rows);
+        Attempt { estimator, evidence, solution, path }
     }
 }
 
@@ -211,10 +220,17 @@ fn better(a: Attempt, b: Attempt) -> Attempt {
     let standing = |attempt: &Attempt| {
         let evidence = &attempt.evidence;
         let doubt = !evidence.dependent.is_empty() || evidence.shapes.iter().any(|shape| shape.repeats);
-        (evidence.boxed && doubt, evidence.boxed && doubt && attempt.estimator == Estimator::Range)
+        let by_range = attempt.estimator == Estimator::Range;
+        let suited = !(by_range && evidence.shapes.iter().any(|shape| shape.is_heavy_tailed()));
+        (evidence.boxed && doubt, evidence.boxed && doubt && by_range, suited)
+    };
+    let handicapped = |attempt: &Attempt| {
+        let own_error = attempt.solution.rows.len() as f64 / attempt.evidence.samples as f64;
+        attempt.mutual_information()
+            + if attempt.estimator == Estimator::Range { RANGE_HANDICAP * own_error } else { 0.0 }
     };
     let b_wins = match standing(&b).cmp(&standing(&a)) {
-        std::cmp::Ordering::Equal => b.mutual_information() < a.mutual_information(),
+        std::cmp::Ordering::Equal => handicapped(&b) < handicapped(&a),
         order => order.is_gt(),
     };
     if b_wins { b } else { a }

@@ -52,8 +52,8 @@ impl Findings<'_> {
         if self.delays {
             verdict.add(
                 Level::Doubtful,
-                "The outputs still echo one another with a delay, as microphones in a room do, and no single matrix \
-                 can undo that. Use sensors that pick up each source at the same instant.",
+                "The outputs still echo one another with a delay, as with microphones in a room or any signal that \
+                 travels between the sensors, and no single matrix can undo that. Use sensors that pick up each source at the same instant.",
             );
         }
         let noise = kept_shapes().filter(|shape| shape.noise).count();
@@ -76,7 +76,12 @@ impl Findings<'_> {
             };
             verdict.add(if sure { Level::Failed } else { Level::Doubtful }, reason);
         }
-        let concerns_us = |(i, j): &(usize, usize)| self.kept.contains(i) || self.kept.contains(j);
+        // Noise that was left out is fitted only roughly, and may well hold a little of what was kept.
+        let matters = |i: &usize| {
+            self.kept.contains(i) || (self.draft.best.estimator == Estimator::Learned && !evidence.shapes[*i].noise)
+        };
+        let concerns_us =
+            |(i, j): &(usize, usize)| (self.kept.contains(i) && matters(j)) || (self.kept.contains(j) && matters(i));
         if !evidence.boxed && evidence.dependent.iter().any(concerns_us) {
             verdict.add(
                 Level::Doubtful,
@@ -85,7 +90,8 @@ impl Findings<'_> {
             );
         }
         let leaks = evidence.expected_leaks(self.ratio);
-        if self.kept.iter().any(|&i| leaks[i] > TOLERABLE_LEAK) {
+        let slow = !evidence.is_well_sampled() && kept_shapes().any(|shape| !shape.is_well_sampled());
+        if slow || self.kept.iter().any(|&i| leaks[i] > TOLERABLE_LEAK) {
             verdict.add(
                 Level::Doubtful,
                 "There are too few independent samples to pin the matrix down. Try a longer recording or fewer inputs.",

@@ -7,6 +7,7 @@
 mod apply;
 pub mod convention;
 mod data;
+mod dependence;
 mod draft;
 mod evidence;
 mod findings;
@@ -18,6 +19,7 @@ mod rounding;
 mod samples;
 mod shape;
 mod signals;
+mod spikes;
 mod trail;
 mod unmixed;
 pub mod whitening;

@@ -1,5 +1,7 @@
 //! How coarsely a channel's values were rounded when they were measured or saved.
 
+use crate::kernels::ascending;
+
 /// Values looked at. Enough that two of them are neighbours on a 12-bit converter's grid.
 const PROBES: usize = 400;
 /// More digits than this are as good as exact.
@@ -7,8 +9,9 @@ const MOST_DIGITS: i32 = 12;
 
 /// The variance that rounding added: a twelfth of the squared step.
 pub fn rounding_variance(channel: &[f64]) -> f64 {
-    let mut values: Vec<f64> = channel.iter().copied().step_by(channel.len().div_ceil(PROBES)).collect();
-    values.sort_by(f64::total_cmp);
+    let stride = channel.len().div_ceil(PROBES);
+    let order = ascending(channel.iter().copied().step_by(stride));
+    let mut values: Vec<f64> = order.into_iter().map(|i| channel[i * stride]).collect();
     values.dedup();
     let grid = grid_step(&values).unwrap_or(0.0).max(power_step(&values, 10.0)).max(power_step(&values, 2.0));
     values.retain(|&value| value != 0.0);

@@ -8,7 +8,7 @@ use super::findings::{self, Findings};
 use super::refine::refine;
 use super::trail::Trail;
 use super::unmixed::inputs_as_they_are;
-use crate::kernels::moments;
+use crate::kernels::{ascending, moments};
 use crate::model::{ErrorKind, Estimator, MAX_CHANNELS, Method, Observer, Options, Result, Role, Verdict};
 
 /// A matrix and what is known about it, before the sources get their sign, scale and order.
@@ -89,7 +89,7 @@ pub(super) fn finish(
     let as_they_are = may_be_unmixed.then(|| inputs_as_they_are(draft, &unmixing, data)).flatten();
     if let Some(inputs) = &as_they_are {
         unmixing = DMatrix::identity(k, k);
-        kept.sort_by_key(|&output| inputs[output]);
+        kept = ascending(inputs.iter().map(|&input| input as f64));
     }
     let findings = Findings {
         draft,
@@ -123,11 +123,9 @@ fn most_structured(draft: &Draft, options: &Options) -> Vec<usize> {
     let mut outputs: Vec<usize> = (0..shapes.len()).collect();
     if let Some(wanted) = options.sources.filter(|&wanted| wanted < shapes.len()) {
         let by_range = options.method == Method::Range;
-        let spreads: Vec<f64> =
-            shapes.iter().map(|s| if by_range { f64::from(s.relative_range()) } else { s.entropy() }).collect();
-        outputs.sort_by(|&a, &b| spreads[a].total_cmp(&spreads[b]));
-        outputs.truncate(wanted);
-        outputs.sort_unstable();
+        let order =
+            ascending(shapes.iter().map(|s| if by_range { f64::from(s.relative_range()) } else { s.entropy() }));
+        outputs.retain(|output| order[..wanted].contains(output));
     }
     outputs
 }

@@ -22,6 +22,8 @@ pub struct Shape {
     sorted: Vec<f32>,
     /// How many independent samples the output is worth.
     pub effective: f64,
+    /// The same for its timing, of which a repeating waveform shows no more than any slow signal.
+    pub timed: f64,
     /// Whether every swing reaches the same two levels, as a waveform's do.
     pub repeats: bool,
     /// Whether both ends are sharp bounds.
@@ -51,7 +53,8 @@ impl Shape {
     pub fn of(output: &[f32], channels: usize) -> Self {
         let (sorted, n) = (sorted(output.iter().copied()), output.len());
         let (swings, repeats) = swings(output, &sorted);
-        let effective = if repeats { n as f64 } else { (SAMPLES_PER_SWING * swings as f64).clamp(1.0, n as f64) };
+        let timed = (SAMPLES_PER_SWING * swings as f64).clamp(1.0, n as f64);
+        let effective = if repeats { n as f64 } else { timed };
 
         let m = default_m(n).max(channels + 4).min(n / 4);
         let outer = (sorted[m] - sorted[2]).max(sorted[n - 3] - sorted[n - 1 - m]);
@@ -61,7 +64,7 @@ impl Shape {
         // 2 n x divergence is chi-squared for a Gaussian, and the search adds to it with every channel.
         let divergence = divergence(&sorted);
         let noise = !bounded && 2.0 * effective * divergence < (5.0 + 1.2 * (channels as f64).sqrt()).powi(2);
-        Self { sorted, effective, repeats, bounded, noise, divergence }
+        Self { sorted, effective, timed, repeats, bounded, noise, divergence }
     }
 
     /// Whether it swings often enough for its shape to be more than an accident.
@@ -108,7 +111,7 @@ impl Shape {
         if self.noise {
             1.0
         } else {
-            Score::from_sorted(&self.sorted, m).information().max((2.0 * self.divergence).exp())
+            Score::from_sorted(&self.sorted, m, 1e-3).information().max((2.0 * self.divergence).exp())
         }
     }
 }
@@ -117,14 +120,20 @@ impl Shape {
 fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
     let n = sorted.len();
     let side_of = |value: f32, low: f32, high: f32| i32::from(value >= high) - i32::from(value <= low);
+    // Where both quartiles lie on a resting level, any departure from it is a swing.
+    let (low, high) = match (sorted[n / 4], sorted[3 * n / 4]) {
+        (low, high) if low < high => (low, high),
+        (rest, _) if rest < 0.0 => (rest, rest.next_up()),
+        (rest, _) => (rest.next_down(), rest),
+    };
     let (mut side, mut count) = (0, 0);
     for &value in output {
-        let now = side_of(value, sorted[n / 4], sorted[3 * n / 4]);
+        let now = side_of(value, low, high);
         count += usize::from(now * side < 0);
         side += now - side * now * now;
     }
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
-    let level = |share: f32| sorted[0] + share * (sorted[n - 1] - sorted[0]);
+    let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
     let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
     for &value in output {
         let now = side_of(value, level(0.35), level(0.65));

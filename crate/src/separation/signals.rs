@@ -14,6 +14,8 @@ use crate::signals::{delays, drift};
 const SOME_DRIFT: f64 = 0.03;
 /// An output with more slow variance than this is itself a slow source, which the filter would remove.
 const SLOW_SOURCE: f64 = 0.5;
+/// Drift that leaves less than this share of the variance is removed even from data that will not separate cleanly.
+const HEAVY_DRIFT: f64 = 0.4;
 /// The mutual information for each output, in nats, below which two matrices are as good as the same.
 const SAME_MATRIX: f64 = 0.01;
 
@@ -85,16 +87,28 @@ fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
     let (before, after) = (&plain.best.evidence, &filtered.best.evidence);
     let outputs = after.shapes.len();
     let worst_leak = |draft: &Draft| draft.best.evidence.expected_leaks(1.0).into_iter().fold(0.0, f64::max);
-    let worth_it = if before.is_convincing() && before.shapes.iter().all(|shape| shape.is_well_sampled()) {
-        after.is_convincing() && slowest_share(plain) < SLOW_SOURCE && worst_leak(filtered) < worst_leak(plain)
+    let worth_it = if before.is_convincing() {
+        // Where the filter took a source away, what is left in its place is noise, or still slow.
+        let whole = after.noise_count() == 0 && slowest_share(filtered) < SOME_DRIFT;
+        after.is_convincing()
+            && whole
+            && (slowest_share(plain) > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
     } else {
-        2 * after.noise_count() <= outputs
+        // Data that neither view separates cleanly keeps its slow part, unless that drowns the rest.
+        let usable = 2 * after.noise_count() <= outputs && after.is_well_sampled();
+        usable && (after.is_convincing() || variance_left(plain, filtered) < HEAVY_DRIFT)
     };
     let slow_sources = before.shapes.iter().all(|shape| shape.repeats);
     worth_it
         && !slow_sources
         && (slowest_share(plain) < SLOW_SOURCE
             || excess_information(filtered, &plain.unmixing()) > SAME_MATRIX * outputs as f64)
+}
+
+/// The mean share of an input's variance that the filter leaves.
+fn variance_left(plain: &Draft, filtered: &Draft) -> f64 {
+    let [before, after] = [plain, filtered].map(|draft| draft.pilot.whitening.covariance.diagonal());
+    after.zip_map(&before, |after, before| if before > 0.0 { after / before } else { 0.0 }).mean()
 }
 
 fn model(fit: Fit, names: &[String], options: &Options, window: Option<usize>) -> Result<Model> {

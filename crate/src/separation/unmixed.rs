@@ -4,7 +4,6 @@ use nalgebra::DMatrix;
 
 use super::data::{Data, scattered};
 use super::draft::Draft;
-use crate::estimators::learned::finest_m;
 use crate::estimators::unit_rows;
 
 /// A leak that is too large to be put down to chance, however few the samples.
@@ -40,19 +39,23 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
         return None;
     }
 
-    let information: Vec<f64> = shapes.iter().map(|shape| shape.information(finest_m(k))).collect();
+    let information: Vec<f64> = shapes.iter().map(|shape| shape.information((2 * k).max(12))).collect();
     let memory = autocorrelations(data, &draft.pilot.whitening.mean);
+    // Waveforms are not random, so their error follows no such law, and it is a little larger.
+    let trifle = if shapes.iter().any(|shape| shape.repeats) { 4.0 * TRIFLE } else { TRIFLE };
     let limit = 2.0 * (ODDS * (k * (k - 1) / 2) as f64).ln();
     let by_chance = |(i, j): (usize, usize)| {
         let shared = (memory[inputs[i]] * memory[inputs[j]]).clamp(0.0, 0.999);
         let independent = (1.0 - shared) / (1.0 + shared);
         if several && (shapes[i].noise || shapes[j].noise) {
-            return correlation(i, j).powi(2) * independent * (draft.pilot.len() as f64) < limit;
+            let correlation = correlation(i, j).abs();
+            return correlation < PLAIN_LEAK / 2.0
+                && correlation.powi(2) * independent * (draft.pilot.len() as f64) < limit;
         }
         // Wald's statistic, with the 2 x 2 block of the Fisher information that couples the two leaks.
         let (a, b) = (leak(i, j), leak(j, i));
         let distance = information[i] * a * a + information[j] * b * b + 2.0 * a * b;
-        a.abs().max(b.abs()) < TRIFLE || distance * independent * (data.len() as f64) < limit
+        a.abs().max(b.abs()) < trifle || distance * independent * (data.len() as f64) < limit
     };
     pairs().all(by_chance).then_some(inputs)
 }

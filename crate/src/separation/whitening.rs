@@ -61,9 +61,10 @@ impl Whitening {
             if share < COARSEST_ROUNDING { share.max(offset) } else { 0.0 }
         });
         let floor = |rounding: f64| ROUNDING_MARGIN * rounding + ARITHMETIC_FLOOR * eigen.eigenvalues.max();
-        let (mut kept, dropped): (Vec<usize>, Vec<usize>) = (0..live.len())
-            .partition(|&e| eigen.eigenvalues[e] > floor(eigen.eigenvectors.column(e).map(|v| v * v).dot(&rounding)));
-        kept.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        let (kept, dropped): (Vec<usize>, Vec<usize>) =
+            kernels::ascending(eigen.eigenvalues.iter().map(|value| -value)).into_iter().partition(|&e| {
+                eigen.eigenvalues[e] > floor(eigen.eigenvectors.column(e).map(|v| v * v).dot(&rounding))
+            });
 
         let copied = |a: usize, b: usize| 1.0 - correlation[(a, b)].abs() <= floor((rounding[a] + rounding[b]) / 2.0);
         let copies: Vec<_> = (0..live.len()).filter_map(|b| Some(((0..b).find(|&a| copied(a, b))?, b))).collect();

@@ -20,7 +20,7 @@ pub fn slow_share(signal: &[f32]) -> f64 {
 }
 
 /// A window for `highpass`. Going from long time scales to short ones, drift dies away before the signal takes
-/// over, and the window is set by the first lull. The channels have no gaps.
+/// over, and the window is set by the first lull. With no lull, only the slowest part is taken for drift. The channels have no gaps.
 pub fn window(channels: &[&[f64]]) -> usize {
     let n = channels[0].len();
     // For each scale, the geometric mean over the channels of the Allan variance, which no unit or offset affects.
@@ -40,7 +40,7 @@ pub fn window(channels: &[&[f64]]) -> usize {
     let lull = (1..unrest.len()).rev().find(|&scale| {
         unrest[scale - 1] > unrest[scale] && unrest.get(scale + 1).is_some_and(|&slower| slower > unrest[scale])
     });
-    lull.map_or(n / 50, |scale| WINDOW_PER_SCALE * (FINEST_SCALE << scale)).clamp(WINDOW_PER_SCALE * FINEST_SCALE, n)
+    lull.map_or(n / 25, |scale| WINDOW_PER_SCALE * (FINEST_SCALE << scale)).clamp(WINDOW_PER_SCALE * FINEST_SCALE, n)
         | 1
 }
 
