@@ -76,6 +76,25 @@ fn pictures_are_turned_upright() {
 }
 
 #[test]
+fn pixel_size_comes_from_exif_where_the_format_has_none() {
+    let entries = b"\x02\0\x1a\x01\x05\0\x01\0\0\0\x26\0\0\0\x1b\x01\x05\0\x01\0\0\0\x26\0\0\0\0\0\0\0";
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new(&mut bytes);
+    encoder.set_exif_metadata([&b"II*\0\x08\0\0\0"[..], entries, &[254, 0, 0, 0, 1, 0, 0, 0]].concat()).unwrap();
+    encoder.encode(&gradient(), WIDTH, HEIGHT, ExtendedColorType::Rgb8).unwrap();
+    assert_eq!(picture_in(&bytes).unwrap().meta.pixels_per_metre.map(|it| it.map(f64::round)), Some([1e4; 2]));
+}
+
+#[test]
+fn padding_after_the_pixels_of_a_jpeg_is_not_damage() {
+    let clean = jpeg(1);
+    let (pixels, end) = clean.split_at(clean.len() - 2);
+    for padded in [[pixels, &[0; 40], end].concat(), [pixels, end, b"a phone's own data"].concat()] {
+        assert_eq!(picture_in(&padded), picture_in(&clean));
+    }
+}
+
+#[test]
 fn one_colour_picture_gives_its_planes_and_one_grey_picture_is_refused() {
     let shot = Document::from_rgba("shot.avif", 2, 1, &[1, 2, 3, 255, 4, 5, 6, 0]).unwrap();
     let inputs = assemble(&[shot], &choosing(&["blue", "1"])).unwrap();

@@ -71,6 +71,8 @@ pub fn forms() -> Vec<(String, [&'static str; 2], bool)> {
         (format!("Rate,Gain\n250,2\n\nleft,right\n{two}"), ["left", "right"], false),
         (format!("a\tb\n{}\t\n\t\n", rows("{a}\t{b}\n")), named, false),
         (format!("note,a,b\n{}", rows("\"first line\nthen, more, words\",{a},{b}\n")), named, false),
+        (format!("t,left,right\ns,furlong,psi\n{three}"), ["left", "right"], true),
+        (format!("Logger,X1\nleft,right\nnT,nT\nSmp,Smp\n{two}"), ["left", "right"], false),
         (format!("A,V\n{two}"), ["A", "V"], false),
         (format!("a,a\n{two}"), ["a", "a (2)"], false),
         (format!("a,b\n{}", rows("{a}e0,{b}D+00\n").replace('-', "\u{2212}")), named, false),
@@ -164,6 +166,8 @@ fn an_ambiguous_comma_is_refused_until_an_option_settles_it() {
         assert_eq!(signals(&inputs).channels[0][0], first);
     }
     assert_refused(read("a;b\n1.234;2\n987;5\n"), &["\"1.234\"", "--decimal"]);
+    let whole: String = (0..80).map(|row| format!("{},{}\n", 100 + row * row % 97, 300 + row * row % 89)).collect();
+    assert_eq!(signals(&read(format!("My data\n{whole}")).unwrap()).channels[1][2], 304.0);
     let tenths = "12,5\n3,1\n7,7\n15,2\n9,9\n4,4\n11,8\n6,3\n";
     assert_refused(read(tenths), &["--separator"]);
     let inputs = read_with(tenths, &ReadOptions { separator: Some(Separator::Comma), ..ReadOptions::default() });

@@ -10,13 +10,15 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::raster::{picture, upright};
+use super::tiff_directory::exif_density;
 use super::{METRES_PER_INCH, Stack};
 use crate::formats::damaged;
 use crate::formats::limits::Budget;
 use crate::model::{ErrorKind, Picture, PictureMeta, Pixels, Result};
 
-fn oriented(picture: Picture, exif: Option<&[u8]>) -> Stack {
+fn oriented(mut picture: Picture, exif: Option<&[u8]>) -> Stack {
     let exif = exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
+    picture.meta.pixels_per_metre = picture.meta.pixels_per_metre.or_else(|| exif_density(exif?));
     upright(picture, exif.and_then(Orientation::from_exif_chunk).map_or(1, Orientation::to_exif)).into()
 }
 

@@ -1,13 +1,19 @@
-//! A look at TIFF directories before the `tiff` crate sees them, for the files that it would only reject.
+//! A look at TIFF directories before the `tiff` crate sees them, for the files that it would reject or misread.
 
+const SUBFILE_TYPE: u64 = 254;
 const PHOTOMETRIC: u64 = 262;
+const MAKE: u64 = 271;
+const SAMPLES_PER_PIXEL: u64 = 277;
+const X_RESOLUTION: u64 = 282;
+const Y_RESOLUTION: u64 = 283;
+const RESOLUTION_UNIT: u64 = 296;
+const SUB_DIRECTORIES: u64 = 330;
+const DNG_VERSION: u64 = 50706;
+
+// Values of the photometric tag.
 const BLACK_IS_ZERO: u8 = 1;
 const RGB: u64 = 2;
 const PALETTE: u64 = 3;
-const SAMPLES_PER_PIXEL: u64 = 277;
-const MAKE: u64 = 271;
-const SUB_DIRECTORIES: u64 = 330;
-const DNG_VERSION: u64 = 50706;
 
 struct Directories<'a> {
     bytes: &'a [u8],
@@ -17,13 +23,18 @@ struct Directories<'a> {
 
 impl<'a> Directories<'a> {
     fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, word: if bytes[2..4].contains(&43) { 8 } else { 4 } }
+        Self { bytes, word: if matches!(bytes, [_, _, 43, 0, ..] | [_, _, 0, 43, ..]) { 8 } else { 4 } }
     }
 
     fn number(&self, at: usize, size: usize) -> Option<u64> {
         let field = self.bytes.get(at..)?.get(..size)?.iter();
         let push = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
         Some(if self.bytes[0] == b'M' { field.fold(0, push) } else { field.rfold(0, push) })
+    }
+
+    /// The place of a tag's value in the first directory.
+    fn in_first(&self, wanted: u64) -> Option<usize> {
+        self.follow(self.word)?.0.find(|&(tag, _)| tag == wanted).map(|(_, at)| at)
     }
 
     /// Follows the offset at `link`. Gives each entry's tag and the place of its value, and the place of the next link.
@@ -40,11 +51,21 @@ impl<'a> Directories<'a> {
 /// Most RAW files are TIFF files whose first picture is a thumbnail, which must not pass for the photograph.
 pub fn is_camera_raw(bytes: &[u8]) -> bool {
     let file = Directories::new(bytes);
-    let tags: Vec<_> =
-        file.follow(file.word).into_iter().flat_map(|(entries, _)| entries).map(|(tag, _)| tag).collect();
-    bytes.get(8..11) == Some(b"CR\x02")
-        || tags.contains(&DNG_VERSION)
-        || (tags.contains(&MAKE) && tags.contains(&SUB_DIRECTORIES))
+    let has = |tag| file.in_first(tag).is_some();
+    let thumbnail_first = file.in_first(SUBFILE_TYPE).and_then(|at| file.number(at, 4)) == Some(1);
+    bytes.get(8..11) == Some(b"CR\x02") || has(DNG_VERSION) || (thumbnail_first && has(MAKE) && has(SUB_DIRECTORIES))
+}
+
+/// Pixels per metre according to EXIF data, which are a TIFF directory without a picture.
+pub fn exif_density(exif: &[u8]) -> Option<[f64; 2]> {
+    let file = Directories::new(exif);
+    let in_centimetres = file.in_first(RESOLUTION_UNIT).and_then(|at| file.number(at, 2)) == Some(3);
+    let density = |tag| {
+        let at = file.number(file.in_first(tag)?, 4)? as usize;
+        let ratio = file.number(at, 4)? as f64 / file.number(at + 4, 4)? as f64;
+        ratio.is_normal().then_some(ratio / if in_centimetres { 0.01 } else { super::METRES_PER_INCH })
+    };
+    Some([density(X_RESOLUTION)?, density(Y_RESOLUTION)?])
 }
 
 /// What a page was, before [`relabel`] made it grey.

@@ -123,9 +123,11 @@ impl Sheet {
                 notes.push(format!("Left out {}: {reason}.", list(names())));
             }
         }
-        let unused_columns =
-            (0..self.candidates.len()).filter(|index| !chosen.contains(index)).map(|index| self.column(index));
-        notes.extend(unused_columns.filter_map(|column| Some(column.fault.as_ref()?.message.clone())));
+        for (index, &(file, c)) in self.places.iter().enumerate() {
+            if !chosen.contains(&index) && self.files[file].1.roles[c] != Role::MostlyEmpty {
+                notes.extend(self.column(index).fault.iter().map(|fault| fault.message.clone()));
+            }
+        }
         let gapped: Vec<_> =
             chosen.iter().map(|&i| self.column(i)).filter(|it| it.gaps > 0 && it.fault.is_none()).collect();
         if !gapped.is_empty() {

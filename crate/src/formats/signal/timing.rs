@@ -38,7 +38,7 @@ impl Timing {
 
 /// Undoes the rounding of a division, so that 250 is not reported as 249.99999999999997.
 fn tidy(rate: f64) -> Option<f64> {
-    let whole = (rate - rate.round()).abs() < 1e-9 * rate;
+    let whole = (rate - rate.round()).abs() < 1e-7 * rate;
     (rate.is_finite() && rate > 0.0).then(|| if whole { rate.round() } else { rate })
 }
 

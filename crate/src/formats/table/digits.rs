@@ -49,12 +49,19 @@ impl Precision {
         let text = digits | ZEROS;
         out[0] = b'-';
         let mut at = usize::from(value.is_sign_negative());
-        out[at..at + 8].copy_from_slice(&(text >> (8 * leading_zeros)).to_le_bytes());
+        store(out, at, text >> (8 * leading_zeros));
         at += (whole - leading_zeros) & 7;
-        out[at..at + 8].copy_from_slice(&(text >> (8 * whole) << 8 | u64::from(b'.')).to_le_bytes());
+        store(out, at, text >> (8 * whole) << 8 | u64::from(b'.'));
         at += 1 + (self.decimals & 7);
-        out[at..at + 8].copy_from_slice(&self.suffix.0);
+        store(out, at, u64::from_le_bytes(self.suffix.0));
         at + self.suffix.1
+    }
+}
+
+#[inline(always)]
+fn store(out: &mut [u8], at: usize, word: u64) {
+    if let Some(bytes) = out[at..].first_chunk_mut() {
+        *bytes = word.to_le_bytes();
     }
 }
 

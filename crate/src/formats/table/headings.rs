@@ -37,8 +37,17 @@ fn holds_units(row: &Row, pattern: &Pattern) -> bool {
         matches!(cell, [b'(', .., b')'] | [b'[', .., b']']) || UNITS.split(' ').any(|unit| unit == text)
     };
     let filled = || pattern.numeric.iter().filter(|&&c| row.class(c) != Class::Empty).map(|&c| row.cell(c));
-    filled().all(|cell| is_unit(&cell))
+    let timed = matches!(filled().next(), Some(b"s" | b"ms"));
+    timed
+        || filled().all(|cell| is_unit(&cell))
         || 2 * filled().filter(|cell| cell.len() > 1).filter(is_unit).count() >= filled().count()
+}
+
+/// Whether a row has a different word over each numeric column, as names do and units seldom do.
+fn are_distinct(row: &Row, pattern: &Pattern) -> bool {
+    let cells: Vec<_> = pattern.numeric.iter().map(|&c| row.cell(c)).collect();
+    pattern.numeric.iter().all(|&c| row.class(c) == Class::Word)
+        && (0..cells.len()).all(|c| !cells[..c].contains(&cells[c]))
 }
 
 fn name(cell: &[u8]) -> String {
@@ -81,10 +90,11 @@ pub fn find(text: &[u8], above: &[Row], data_start: usize, pattern: &Pattern, se
     let end = above.iter().rfind(|row| row.cells.iter().any(|cell| !cell.is_empty())).map_or(0, |row| row.end);
     while let Some(row) = rows.next() {
         lines.push(text[row.start..row.end].to_vec());
-        let names = names_in(text, row, pattern, separator);
         let named_above = rows.peek().is_some_and(|row| names_in(text, row, pattern, separator).is_some());
-        match names {
-            _ if named_above && units.is_none() && holds_units(row, pattern) => units = Some(row),
+        let in_words = !row.classes.iter().any(|class| matches!(class, Class::Number | Class::Measure));
+        let repeats = in_words && !are_distinct(row, pattern) && rows.clone().any(|row| are_distinct(row, pattern));
+        match names_in(text, row, pattern, separator) {
+            _ if repeats || (named_above && holds_units(row, pattern)) => units = Some(row),
             Some(names) => {
                 let words = pattern.numeric.iter().filter(|&&c| matches!(row.class(c), Class::Word | Class::Measure));
                 let worded = 2 * words.count() > pattern.numeric.len();

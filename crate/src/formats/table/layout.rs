@@ -54,8 +54,12 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
     let (mut first, mut headings) = table.find().ok_or_else(no_numbers)?;
 
     let count = rows[first..].iter().filter(|row| pattern.admits(row)).count();
-    let wide = complete && count <= MAX_CHANNELS + 1 && pattern.numeric.len() > count.max(3);
-    let channels_in_rows = options.channels_in_rows.unwrap_or(wide && (!headings.worded || headings.commented));
+    let wide = complete && count <= MAX_CHANNELS + 1 && pattern.numeric.len() > (2 * count).max(3);
+    // Names along the top speak for a short table, unless there are too many and the rows have names too.
+    let named_across = headings.worded
+        && !headings.commented
+        && (pattern.classes[0] != Class::Word || pattern.numeric.len() <= MAX_CHANNELS);
+    let channels_in_rows = options.channels_in_rows.unwrap_or(wide && !named_across);
     let mut notes = Vec::new();
     if let Some(row) = rows[..first].iter().find(|row| pattern.matches(row) && row.start != headings.start) {
         let (from, to) = (count_lines(&text[..row.start]), count_lines(&text[..rows[first].start]));
@@ -208,7 +212,7 @@ fn fit_names(name: &str, headings: &mut Headings, pattern: &Pattern, body: &[&Ro
 
 pub fn too_wide(name: &str) -> Error {
     ErrorKind::Limit.because(format!(
-        "{name} has more than {MAX_COLUMNS} columns, and the limit is {MAX_CHANNELS} channels: if its channels are in rows, remove its header."
+        "{name} has more than {MAX_COLUMNS} columns, and the limit is {MAX_CHANNELS} channels: if its channels are in rows, say so with --channels-in rows."
     ))
 }
 

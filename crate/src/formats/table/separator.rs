@@ -1,7 +1,7 @@
 //! Finds what separates the cells: whichever choice lets the most digits be read as numbers.
 
 use super::cell::{Class, classify};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, last_line_start, line_end};
 use super::number;
 use super::sample::{SAMPLED_LINES, SAMPLED_ROWS, is_mostly_digits};
 use crate::formats::{Decimal, Separator};
@@ -10,6 +10,9 @@ use crate::formats::{Decimal, Separator};
 const LINE_BYTES: usize = 1024;
 /// The rows that are judged: the last of the sample, which are clear of any preamble.
 const JUDGED_ROWS: usize = 100;
+
+/// One run of decimals in ten begins with a zero, so this many without one are whole numbers.
+const CONVINCING_TAILS: usize = 60;
 
 #[derive(Default)]
 struct Score {
@@ -51,17 +54,19 @@ pub fn find(text: &[u8], start: usize, decimal: Option<Decimal>) -> Option<Separ
     }
 }
 
-/// The starts of the lines to judge, and the last line above them that is not mostly digits.
+/// The starts of the lines to judge, and the line just above the first that is mostly digits.
 fn lines(text: &[u8], start: usize) -> (Vec<&[u8]>, Option<&[u8]>) {
     let mut cursor = Cursor::new(text, start, Separator::Space);
-    let (mut all, mut numeric, mut above) = (Vec::new(), Vec::new(), None);
-    while all.len() < SAMPLED_LINES && numeric.len() < SAMPLED_ROWS && cursor.next_row() {
-        let end = super::cursor::line_end(text, cursor.at);
+    let (mut all, mut numeric, mut above) = (Vec::new(), 0, None);
+    while all.len() < SAMPLED_LINES && numeric < SAMPLED_ROWS && cursor.next_row() {
+        let end = line_end(text, cursor.at);
         let line = &text[cursor.at..end.min(cursor.at + LINE_BYTES)];
         if is_mostly_digits(line) {
-            numeric.push(line);
-        } else if numeric.is_empty() {
-            above = Some(line);
+            let before = &text[start..cursor.at];
+            if numeric == 0 {
+                above = Some(before[last_line_start(before)..].trim_ascii()).filter(|line| !line.is_empty());
+            }
+            numeric += 1;
         }
         all.push(line);
         cursor.at = end;
@@ -107,6 +112,9 @@ fn is_one_column(lines: &[&[u8]], above: Option<&[u8]>) -> Option<bool> {
     // No whole number is written "05" or "-0".
     if tails().any(|tail| matches!(tail, [b'0', b'0'..=b'9', ..])) || rows.iter().any(|row| row.starts_with(b"-0,")) {
         return Some(true);
+    }
+    if tails().filter(|tail| tail.len() > 1).count() >= CONVINCING_TAILS {
+        return Some(false);
     }
     let unbroken_heading = above.is_some_and(|line| !line.contains(&b' '));
     let short_tails = rows.len() >= 8 && tails().all(|tail| tail.len() == 1);
