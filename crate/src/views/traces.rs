@@ -11,6 +11,9 @@ use crate::job::Job;
 use crate::model::{ErrorKind, Result};
 use crate::pictures::Layer;
 
+/// Samples to a column from which a trace looks like a band, and no longer like a line.
+const DENSE: usize = 4;
+
 /// Lines that share one time axis.
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -47,7 +50,7 @@ impl Traces {
     /// The `layers` between two times, for a plot that is `columns` pixels wide.
     pub fn trace(&mut self, job: &Job, layers: &[Layer], [from, to]: [f64; 2], columns: usize) -> Result<Trace> {
         let span = self.axis.samples(from, to);
-        let (dense, stops) = (span.len() > columns, stops(span, columns));
+        let (dense, stops) = (span.len() > DENSE * columns, stops(span, columns));
         let times = stops.windows(2).flat_map(|pair| [self.axis.at(pair[0]), self.axis.at(pair[1] - 1)]).collect();
         let mut lines = Vec::new();
         for layer in layers {

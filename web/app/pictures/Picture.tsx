@@ -39,8 +39,8 @@ export function Picture({ result, layer, label }: PictureProps) {
       if (!size || !wanted || !model.alignment) return;
       const whole = model.alignment;
       const { left, top } = visible(seen);
-      const viewportAt = (scale: number) => {
-        const width = Math.max(1, Math.round(size.width * size.density * scale));
+      const viewportAt = (across: number) => {
+        const width = Math.max(1, Math.round(across));
         const height = Math.max(1, Math.round((width * whole.height) / whole.width));
         return {
           left: left * whole.width,
@@ -53,12 +53,18 @@ export function Picture({ result, layer, label }: PictureProps) {
       const draw = (viewport: Viewport, smooth: boolean) =>
         thread.call(({ desk }) => desk.draw(layer, slice, viewport, smooth));
 
-      const rough = Math.sqrt(ROUGH_PIXELS / (size.width * size.height)) / size.density;
-      put(canvas.current, await draw(viewportAt(drawn ? Math.min(1, rough) : 1), false));
+      const screen = size.width * size.density;
+      const rough = Math.sqrt((ROUGH_PIXELS * size.width) / size.height);
+      const native = seen.zoom === 1 ? whole.width : Number.POSITIVE_INFINITY;
+      put(canvas.current, await draw(viewportAt(Math.min(screen, native, drawn ? rough : screen)), false));
       setDrawn(true);
       for (let waited = 0; waited < STILLNESS && !stale(); waited += GLANCE) await pause(GLANCE);
 
-      const [fine, bands] = [viewportAt(1), [] as ImageData[]];
+      // A small picture is enlarged by a whole number, and the browser does the rest, so that its pixels stay even.
+      const [fine, bands] = [
+        viewportAt(screen > native ? native * Math.ceil(screen / native) : screen),
+        [] as ImageData[],
+      ];
       const rows = Math.ceil(BAND_PIXELS / fine.width);
       for (let row = 0; row < fine.height; row += rows) {
         if (stale()) return;
