@@ -1,0 +1,118 @@
+//! Whether outputs still depend on one another.
+
+use super::shape::{Shape, standardise};
+use crate::kernels::{Samples, ascending, dot, outside};
+
+/// A correlation between the values or sizes of two outputs that is too weak to mean a poor separation.
+const WEAK_DEPENDENCE: f64 = 0.035;
+/// Stretches of the data that must agree on a dependence. Slow signals correlate by chance, but not in every one.
+const STRETCHES: usize = 16;
+/// How many standard errors, by the scatter between stretches, a dependence must stand out by.
+const AGREEMENT: f64 = 4.0;
+/// The strongest pairs that are put to that test.
+const SUSPECTS: usize = 24;
+/// How far into each corner of their box two dependent outputs must reach, where 2 is all the way.
+/// A third source cuts two corners off.
+const CORNER: f32 = 1.7;
+/// The share at each end that is clipped, so that a few far samples cannot fake or hide a dependence.
+const CLIPPED: f64 = 0.02;
+/// The shares at each end of two outputs whose overlap is a corner.
+const CORNER_SHARES: [f64; 3] = [0.025, 0.055, 0.12];
+/// Corners with less than this share of their due are empty, rather than a little thin.
+const EMPTY: f64 = 0.6;
+
+/// The pairs of standardised outputs that are not independent. A pair may come more than once.
+pub fn dependent_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize)> {
+    let mut pairs = correlated_pairs(outputs, shapes);
+    pairs.extend(pairs_with_empty_corners(outputs, shapes));
+    pairs
+}
+
+/// Independent outputs are both far out as often as chance has it. Mixtures of more bounded sources than outputs
+/// never are, even where the fit has cancelled every correlation between them.
+fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize)> {
+    let (k, n) = (outputs.len(), outputs[0].len());
+    // For each output and each of its ends, one bit a sample.
+    let marks = |output: &[f32], low: f32, high: f32| {
+        let mut ends = [vec![0u64; n.div_ceil(64)], vec![0u64; n.div_ceil(64)]];
+        outside(output, low, high, |t, y| ends[usize::from(y >= high)][t / 64] |= 1 << (t % 64));
+        ends.map(|bits| (bits.iter().map(|word| word.count_ones()).sum::<u32>(), bits))
+    };
+    let certain = (300.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
+    let mut pairs = Vec::new();
+    for share in CORNER_SHARES {
+        let ends: Vec<_> = outputs
+            .iter()
+            .zip(shapes)
+            .map(|(y, shape)| marks(y, shape.quantile(share), shape.quantile(1.0 - share)))
+            .collect();
+        // Within a cluster of nearly equal values the order is set by noise and leaks, however slight.
+        let spread_out = |shape: &Shape| {
+            let width = |a: f64, b: f64| f64::from(shape.quantile(b) - shape.quantile(a));
+            !shape.is_heavy_tailed()
+                && width(share / 2.0, 2.0 * share).min(width(1.0 - 2.0 * share, 1.0 - share / 2.0)) > 1.5 * share
+        };
+        let usable: Vec<bool> = shapes.iter().map(spread_out).collect();
+        for (i, j) in (0..k).flat_map(|j| (0..j).map(move |i| (i, j))).filter(|&(i, j)| usable[i] && usable[j]) {
+            let corner = |a: usize, b: usize| {
+                let ((count_a, a), (count_b, b)) = (&ends[i][a], &ends[j][b]);
+                let found: u32 = a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum();
+                (f64::from(found), f64::from(*count_a) * f64::from(*count_b) / n as f64)
+            };
+            let is_empty = |(found, due): (f64, f64)| {
+                let log_odds = due - found + found * (found.max(1.0) / due).ln();
+                found < EMPTY * due && log_odds * shapes[i].timed.max(shapes[j].timed) / n as f64 > certain
+            };
+            let add = |a: (f64, f64), b: (f64, f64)| (a.0 + b.0, a.1 + b.1);
+            let diagonals = [add(corner(0, 0), corner(1, 1)), add(corner(0, 1), corner(1, 0))];
+            if diagonals.into_iter().any(is_empty) || is_empty(add(diagonals[0], diagonals[1])) {
+                pairs.push((i, j));
+            }
+        }
+    }
+    pairs
+}
+
+/// Correlates the clipped value and the square of each output with those of every other.
+fn correlated_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize)> {
+    let mut features = Vec::new();
+    for (output, shape) in outputs.iter().zip(shapes) {
+        let (low, high) = (shape.quantile(CLIPPED), shape.quantile(1.0 - CLIPPED));
+        let mut value: Vec<f32> = output.iter().map(|y| y.clamp(low, high)).collect();
+        standardise(&mut value);
+        let mut size: Vec<f32> = value.iter().map(|y| y * y).collect();
+        // The size of a two-level signal never varies, and what standardising would blow up is only its error.
+        if standardise(&mut size) < 0.1 {
+            size.fill(0.0);
+        }
+        features.extend([value, size]);
+    }
+    let features = Samples::new(features);
+    let (count, n) = (features.channels(), features.len());
+    let correlations = features.cross(&features);
+    // Chance passes this about once in a thousand fits, however many pairs there are.
+    let threshold = (2.0 * (200.0 * (count * count) as f64).ln() / n as f64).sqrt().max(WEAK_DEPENDENCE);
+    let mut suspects: Vec<(usize, usize)> = (0..count).flat_map(|b| (0..b / 2 * 2).map(move |a| (a, b))).collect();
+    suspects.retain(|&pair| correlations[pair].abs() > threshold);
+    let strongest = ascending(suspects.iter().map(|&pair| -correlations[pair].abs()));
+    suspects = strongest.into_iter().take(SUSPECTS).map(|s| suspects[s]).collect();
+    suspects.retain(|&(a, b)| {
+        let stretches = features.row(a).chunks_exact(n / STRETCHES).zip(features.row(b).chunks_exact(n / STRETCHES));
+        let scatter = stretches
+            .map(|(a_part, b_part)| f64::from(dot(a_part, b_part)) / a_part.len() as f64 - correlations[(a, b)]);
+        let error = (scatter.map(|d| d * d).sum::<f64>() / (STRETCHES * (STRETCHES - 1)) as f64).sqrt();
+        correlations[(a, b)].abs() > AGREEMENT * error
+    });
+    suspects.into_iter().map(|(a, b)| (a / 2, b / 2)).collect()
+}
+
+/// Whether two bounded outputs reach all four corners of their box.
+pub fn fill_corners(outputs: [&[f32]; 2], shapes: [&Shape; 2]) -> bool {
+    let [(low_a, high_a), (low_b, high_b)] = shapes.map(|shape| (shape.quantile(0.001), shape.quantile(0.999)));
+    let mut reached = [false; 4];
+    for (a, b) in outputs[0].iter().zip(outputs[1]) {
+        let (a, b) = (2.0 * (a - low_a) / (high_a - low_a) - 1.0, 2.0 * (b - low_b) / (high_b - low_b) - 1.0);
+        reached[2 * usize::from(a > 0.0) + usize::from(b > 0.0)] |= a.abs() + b.abs() > CORNER;
+    }
+    reached == [true; 4]
+}
