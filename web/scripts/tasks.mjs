@@ -5,13 +5,23 @@ import { setUpBrowsers, setUpLinters, setUpPackages, setUpRust, WASM_TARGET } fr
 import { fail, output, root, run, tool } from "./shell.mjs";
 
 const PACKAGE = join(root, "web", "pkg");
+/** Less inlining and unrolling make the download much smaller. Unlike `opt-level = "s"`, they keep the speed. */
+const LEAN = [
+  "inline-threshold=40",
+  "unswitch-threshold=0",
+  "unroll-runtime=false",
+  "unroll-allow-partial=false",
+  "unroll-allow-peeling=false",
+];
 const words = process.argv.slice(2);
 /** `--symbols` keeps the names of functions in the WebAssembly, for a profiler. */
 const symbols = words.filter((word) => word === "--symbols");
 
 function wasm() {
   setUpRust();
-  run("cargo", "build", "--locked", "--release", "--lib", "--target", WASM_TARGET);
+  // Cargo skips link-time optimisation unless the module is the only thing that it builds.
+  const module = ["-p", "minrange", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET];
+  run("cargo", "rustc", "--locked", "--release", ...module, "--", ...LEAN.map((flag) => `-Cllvm-args=-${flag}`));
   const metadata = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version", "1") ?? "{}");
   const built = join(metadata.target_directory, WASM_TARGET, "release", "minrange.wasm");
   const bindgen = ["run", "--locked", "--quiet", "--release", "-p", "minrange-bindgen", "--"];
