@@ -3,6 +3,7 @@
 #[cfg(not(target_feature = "simd128"))]
 compile_error!("Build with `-C target-feature=+simd128`. Setting RUSTFLAGS overrides .cargo/config.toml.");
 
+mod allocator;
 mod arrays;
 mod batch;
 mod bridge;
