@@ -86,31 +86,31 @@ export function Playground() {
             <Scored method={method} {...outcomes[method]} />
           </section>
         ))}
-        <div class="actions">
-          <p class="hint">
-            The score is how far each source stands above what is left of the others. 6 dB more is half the error.
-            {isPrivate && " Your pictures stay on this device, so no link can reproduce this."}
-          </p>
-          <div class="row">
-            <Button
-              icon="link"
-              disabled={isPrivate}
-              onClick={() => copy(new URL(link(setup), location.href).href, "The link")}
-            >
-              Copy link
-            </Button>
-            <Button icon="save" disabled={!mixed} onClick={() => mixed?.files.forEach(download)}>
-              Download the mixtures
-            </Button>
-            {!embedded && (
-              <Button disabled={!mixed} onClick={() => openFiles(mixed?.files ?? [])}>
-                Open them as files
-              </Button>
-            )}
-          </div>
-        </div>
       </div>
       <Controls {...{ setup, ownPictures }} onChange={setSetup} onPictures={setOwnPictures} onShuffle={shuffle} />
+      <div class="actions">
+        <p class="hint">
+          The score is how far each source stands above what is left of the others. 6 dB more is half the error.
+          {isPrivate && " Your pictures stay on this device, so no link can reproduce this."}
+        </p>
+        <div class="row">
+          <Button
+            icon="link"
+            disabled={isPrivate}
+            onClick={() => copy(new URL(link(setup), location.href).href, "The link")}
+          >
+            Copy link
+          </Button>
+          <Button icon="save" disabled={!mixed} onClick={() => mixed?.files.forEach(download)}>
+            Download the mixtures
+          </Button>
+          {!embedded && (
+            <Button disabled={!mixed} onClick={() => openFiles(mixed?.files ?? [])}>
+              Open them as files
+            </Button>
+          )}
+        </div>
+      </div>
     </div>
   );
 }

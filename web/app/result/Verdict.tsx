@@ -16,29 +16,36 @@ const FITS: Partial<Record<Estimator, string>> = {
   learned: "Fitted by learning how the values of each source are spread",
 };
 
-export function Verdict({ result: { model, notes, edited, request } }: { result: Result }) {
+export function Verdict({ result: { model, original, notes, edited, request } }: { result: Result }) {
   const { level, reasons } = model.verdict;
+  const overruled = String(reasons) !== String(original.verdict.reasons);
   const fit = model.estimator && FITS[model.estimator];
   const how = request.recipe
     ? `Applied ${request.recipe.name}, with no new fit.`
     : fit && `${fit}${model.m ? ` (m = ${model.m})` : ""}.`;
   return (
-    <section class="card verdict" data-level={level} aria-label="Verdict">
+    <section class="card verdict" data-level={level} data-fitted={original.verdict.level} aria-label="Verdict">
       <h2>
         <Icon name={level === "good" ? "check" : "warn"} />
-        {HEADLINES[level]}
+        {overruled ? "Edited" : HEADLINES[level]}
         {edited && (
           <Button icon="reset" onClick={() => edit(["reset"])}>
             Reset
           </Button>
         )}
       </h2>
-      {reasons.map((reason) => (
-        <p key={reason}>{reason}</p>
-      ))}
-      <ul aria-label="What was done">
-        {[...notes, ...model.preparation, how].map((sentence) => sentence && <li key={sentence}>{sentence}</li>)}
-      </ul>
+      {/* The fit's own text keeps its room under an edit, so that nothing moves beneath the hand that is dragging. */}
+      <div class="findings">
+        <div data-overruled={overruled || undefined}>
+          {original.verdict.reasons.map((reason) => (
+            <p key={reason}>{reason}</p>
+          ))}
+          <ul aria-label="What was done">
+            {[...notes, ...original.preparation, how].map((sentence) => sentence && <li key={sentence}>{sentence}</li>)}
+          </ul>
+        </div>
+        {overruled && <p>{reasons.join(" ")}</p>}
+      </div>
     </section>
   );
 }
