@@ -90,7 +90,8 @@ fn has(bytes: &[u8], at: usize, mark: &[u8]) -> bool {
 
 pub(super) fn camera_raw(name: &str) -> Error {
     ErrorKind::Format.because(format!(
-        "{name} is a camera RAW file: export it as 16-bit TIFF from a RAW developer such as darktable or Lightroom, with the same settings for every shot."
+        "{name} is a camera RAW file: export it as 16-bit TIFF from a RAW developer such as darktable or \
+         Lightroom, with the same settings for every shot."
     ))
 }
 
@@ -119,7 +120,8 @@ fn refuse_foreign(name: &str, bytes: &[u8]) -> Result<()> {
     } else if any(4, &[b"ftypavi"]) {
         "is an AVIF picture: convert it to PNG, or open it on the page in a browser that shows AVIF"
     } else if any(4, &[b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1"]) {
-        "is a HEIC picture: export it as JPEG, PNG or TIFF (in Photos or Preview, File > Export), or open it on the page in Safari"
+        "is a HEIC picture: export it as JPEG, PNG or TIFF (in Photos or Preview, File > Export), or open \
+         it on the page in Safari"
     } else if any(0, &[b"\xff\x0a", b"8BPS"]) || any(4, &[b"JXL ", b"jP  "]) {
         "is a kind of picture that cannot be read here: save it as PNG or TIFF"
     } else if any(0, &[b"ID3", b"\xff\xfb", b"\xff\xf3", b"fLaC", b"OggS", b"FORM", b"RIFX"]) || any(4, &[b"ftypM4A"]) {

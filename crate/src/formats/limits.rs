@@ -31,7 +31,8 @@ impl Budget {
         if self.spent > MAX_MEMORY {
             let (need, limit) = (self.spent.div_ceil(1_000_000), MAX_MEMORY / 1_000_000);
             return Err(ErrorKind::Limit.because(format!(
-                "With {name} the inputs need about {need} MB of memory, and the limit is {limit} MB: use fewer or smaller files."
+                "With {name} the inputs need about {need} MB of memory, and the limit is {limit} MB: use \
+                 fewer or smaller files."
             )));
         }
         Ok(())

@@ -68,7 +68,8 @@ pub fn read_mixing(name: &str, bytes: &[u8]) -> Result<KnownMixing> {
     if rows.len() < 2 || !(1..=rows.len()).contains(&columns.len()) {
         let (height, width) = (counted(rows.len(), "row"), counted(columns.len(), "column"));
         return Err(unusable(&format!(
-            "it has {height} and {width}, where it needs a row for each of two or more inputs, and no more columns (sources) than rows"
+            "it has {height} and {width}, where it needs a row for each of two or more inputs, and no more \
+             columns (sources) than rows"
         )));
     }
     let label = |row| table::unguarded(&table.cells(row).swap_remove(0)).to_string();

@@ -26,7 +26,8 @@ pub fn refusal(name: &str, error: TiffError) -> Error {
 
 pub fn unsupported(name: &str, cause: impl std::fmt::Display) -> Error {
     ErrorKind::Format.because(format!(
-        "{name} is a kind of TIFF that cannot be read here ({cause}): save it as grey or RGB, with LZW, ZIP or no compression."
+        "{name} is a kind of TIFF that cannot be read here ({cause}): save it as grey or RGB, with LZW, ZIP \
+         or no compression."
     ))
 }
 

@@ -13,7 +13,8 @@ const RAMP_TOLERANCE: f64 = 0.002;
 /// Unix time in seconds passed this in 1973. No rising channel is this large.
 pub const EPOCH_SIZE: f64 = 1e8;
 
-const TIME_WORDS: &str = "date datetime zeit temps tiempo tempo tijd tid czas время 时间 時間 時刻 seconds epoch elapsed clock millis micros utc";
+const TIME_WORDS: &str = "date datetime zeit temps tiempo tempo tijd tid czas время 时间 時間 時刻 seconds epoch \
+    elapsed clock millis micros utc";
 /// Names that mean time only on a column that never falls.
 const WEAK_TIME_WORDS: &str = "t ts s sec secs second ms msec us min minutes hours";
 const INDEX_WORDS: &str =

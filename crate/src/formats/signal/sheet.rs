@@ -176,7 +176,8 @@ impl Sheet {
             ),
             Some((_, None)) => "Choose at least two channels to separate.".into(),
             Some((name, Some(reason))) => format!(
-                "Separating needs at least two channels, and {files} gives {found} (\"{name}\" was left out, as {reason}): add a file, or choose the columns."
+                "Separating needs at least two channels, and {files} gives {found} (\"{name}\" was left \
+                 out, as {reason}): add a file, or choose the columns."
             ),
         }
     }

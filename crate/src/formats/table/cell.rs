@@ -43,9 +43,9 @@ pub fn is_empty(cell: &[u8]) -> bool {
 }
 
 pub fn is_gap(cell: &[u8]) -> bool {
-    let words = ["nan", "na", "n/a", "#n/a", "<na>", "nat", "null", "none", "missing", "inf", "infinity", "?", "."];
+    let mut words = "nan na n/a #n/a <na> nat null none missing inf infinity ? .".split(' ');
     let unsigned = cell.strip_prefix(b"-").or(cell.strip_prefix(b"+")).unwrap_or(cell);
-    words.iter().any(|word| unsigned.eq_ignore_ascii_case(word.as_bytes()))
+    words.any(|word| unsigned.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The unit in what follows a number, if that is all there is.

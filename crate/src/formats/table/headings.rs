@@ -150,8 +150,15 @@ fn commented(before: &[u8], pattern: &Pattern, separator: Separator) -> Option<H
     (!is_setting && !pattern.admits(&row)).then_some(headings)
 }
 
+pub fn stated_rate(preamble: &[u8], headings: &Headings, decimal: Decimal) -> Option<f64> {
+// Rigol oscilloscopes give the interval in the row of units, under a heading of its own.
+let increment = headings.names.iter().position(|name| name == "Increment").and_then(|c| headings.units.get(c));
+let interval = increment.and_then(|text| number::whole_cell(text.as_bytes(), decimal));
+rate_in_settings(preamble, decimal).or(interval.map(f64::recip))
+}
+
 /// The rate in a line such as "Sample Rate = 250 Hz" or "Delta_X 0.001".
-pub fn stated_rate(preamble: &[u8], decimal: Decimal) -> Option<f64> {
+fn rate_in_settings(preamble: &[u8], decimal: Decimal) -> Option<f64> {
     let rates = ["sample rate", "sampling rate", "samplerate", "sampling frequency", "sample frequency"];
     let intervals = ["delta x", "sample interval", "sampling interval"];
     let preamble = String::from_utf8_lossy(preamble).to_lowercase().replace('_', " ");

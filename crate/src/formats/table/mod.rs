@@ -6,7 +6,9 @@
 mod cell;
 mod cursor;
 mod digits;
+mod extent;
 mod headings;
+mod spelling;
 mod layout;
 mod number;
 mod reader;

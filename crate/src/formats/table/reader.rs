@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::cursor::{Cursor, count_lines, line_end};
-use super::layout::{self, Layout, Spelling};
+use super::layout::{self, Layout};
+use super::spelling::Spelling;
 use super::transpose::transpose;
 use super::{cell, number, stamp};
 use crate::formats::limits::Budget;
@@ -199,7 +200,8 @@ fn read_rows(
         if cursor.in_row && cursor.cells().filter(|cell| cell::classify(cell) == cell::Class::Number).count() > 0 {
             let (name, line, width) = (source.name, count_lines(&text[..start]), counted(columns.len(), "column"));
             return Err(ErrorKind::File.because(format!(
-                "In {name}, line {line} has more numbers than the table's {width}: look for a stray separator or a lost line break."
+                "In {name}, line {line} has more numbers than the table's {width}: look for a stray \
+                 separator or a lost line break."
             )));
         }
         row_starts.push(start as u32);
