@@ -95,6 +95,13 @@ fn padding_after_the_pixels_of_a_jpeg_is_not_damage() {
 }
 
 #[test]
+fn a_jpeg_that_ends_properly_but_lacks_pixels_is_refused() {
+    let whole = jpeg(1);
+    let holed = [&whole[..whole.len() - 60], &whole[whole.len() - 2..]].concat();
+    assert_refused(document("holiday.jpg", holed), &["holiday.jpg", "damaged"]);
+}
+
+#[test]
 fn one_colour_picture_gives_its_planes_and_one_grey_picture_is_refused() {
     let shot = Document::from_rgba("shot.avif", 2, 1, &[1, 2, 3, 255, 4, 5, 6, 0]).unwrap();
     let inputs = assemble(&[shot], &choosing(&["blue", "1"])).unwrap();

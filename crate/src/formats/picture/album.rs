@@ -89,7 +89,8 @@ impl Album {
                 only.name
             ),
             ([only], slices) => format!(
-                "{} has {slices} slices of one channel: add the other channels' files or, if the slices are the mixtures, choose them (--columns 1-{slices}).",
+                "{} has {slices} slices of one channel: add the other channels' files or, if the slices are the \
+                 mixtures, choose them (--columns 1-{slices}).",
                 only.name
             ),
             _ => "Choose at least two pictures or channels to separate.".into(),

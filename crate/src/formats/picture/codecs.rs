@@ -1,28 +1,24 @@
-//! The formats that hold one picture. Each has its size checked before its pixels are decoded.
+//! PNG, WebP, BMP and bare pixels. Each has its size checked before its pixels are decoded.
 
 use std::io::Cursor;
 
 use image::ImageDecoder;
 use image::metadata::Orientation;
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::Stack;
 use super::raster::{picture, upright};
 use super::tiff_directory::exif_density;
-use super::{METRES_PER_INCH, Stack};
 use crate::formats::damaged;
 use crate::formats::limits::Budget;
 use crate::model::{ErrorKind, Picture, PictureMeta, Pixels, Result};
 
-fn oriented(mut picture: Picture, exif: Option<&[u8]>) -> Stack {
+pub(super) fn oriented(mut picture: Picture, exif: Option<&[u8]>) -> Stack {
     let exif = exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
     picture.meta.pixels_per_metre = picture.meta.pixels_per_metre.or_else(|| exif_density(exif?));
     upright(picture, exif.and_then(Orientation::from_exif_chunk).map_or(1, Orientation::to_exif)).into()
 }
 
-fn density(across: f64, down: f64, metres_per_unit: f64) -> Option<[f64; 2]> {
+pub(super) fn density(across: f64, down: f64, metres_per_unit: f64) -> Option<[f64; 2]> {
     (across > 0.0 && down > 0.0).then_some([across / metres_per_unit, down / metres_per_unit])
 }
 
@@ -58,39 +54,6 @@ pub fn read_png(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack> 
         lossy: false,
     };
     Ok(oriented(picture(width as usize, height as usize, bands, pixels, meta), info.exif_metadata.as_deref()))
-}
-
-pub fn read_jpeg(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack> {
-    let (picture, exif) = decode_jpeg(name, bytes, budget)?;
-    Ok(oriented(picture, exif.as_deref()))
-}
-
-/// The picture as it is stored, and its EXIF data.
-pub(super) fn decode_jpeg(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<(Picture, Option<Vec<u8>>)> {
-    let fail = |error| damaged(name, error);
-    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    // Cameras bend the rules in their headers, harmlessly. In the pixels, leniency would paint damage over in grey.
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
-    decoder.decode_headers().map_err(fail)?;
-    let info = decoder.info().ok_or_else(|| damaged(name, "it has no frame header"))?;
-    let (bands, space) = if info.components == 1 { (1, ColorSpace::Luma) } else { (3, ColorSpace::RGB) };
-    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(space));
-    budget.picture(name, info.width.into(), info.height.into(), bands)?;
-    let (width, height) = (usize::from(info.width), usize::from(info.height));
-    let mut values = vec![0; width * height * bands];
-    decoder.decode_into(&mut values).map_err(fail)?;
-    let meta =
-        PictureMeta { colour_profile: decoder.icc_profile(), pixels_per_metre: jfif_density(bytes), lossy: true };
-    Ok((picture(width, height, bands, Pixels::U8(values), meta), info.exif_data))
-}
-
-/// The JFIF segment, where there is one, comes first in the file.
-fn jfif_density(bytes: &[u8]) -> Option<[f64; 2]> {
-    let [b'J', b'F', b'I', b'F', 0, _, _, unit @ (1 | 2), x0, x1, y0, y1, ..] = *bytes.get(6..)? else {
-        return None;
-    };
-    let metres = if unit == 1 { METRES_PER_INCH } else { 0.01 };
-    density(u16::from_be_bytes([x0, x1]).into(), u16::from_be_bytes([y0, y1]).into(), metres)
 }
 
 pub fn read_webp(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Stack> {

@@ -3,6 +3,7 @@
 mod album;
 mod axes;
 mod codecs;
+mod jpeg;
 mod raster;
 mod tiff_directory;
 mod tiff_reader;
@@ -13,7 +14,8 @@ mod writer;
 use std::sync::Arc;
 
 pub(super) use album::Album;
-pub(super) use codecs::{from_rgba, read_bmp, read_jpeg, read_png, read_webp};
+pub(super) use codecs::{from_rgba, read_bmp, read_png, read_webp};
+pub(super) use jpeg::read_jpeg;
 pub(super) use tiff_reader::read_tiff;
 pub use writer::{Depth, PictureLayout, PictureWriter, write_png, write_tiff};
 

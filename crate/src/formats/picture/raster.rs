@@ -38,20 +38,33 @@ pub(super) fn picture(width: usize, height: usize, bands: usize, mut pixels: Pix
     Picture { width, height, planes, pixels, alpha, meta }
 }
 
-/// Closes up the other planes in place, so that the picture is never held twice.
 fn take_alpha<T: Copy>(values: &mut Vec<T>, planes: usize, to_byte: impl Fn(T) -> u8) -> Vec<u8> {
-    let count = values.len() / (planes + 1);
-    let mut alpha = Vec::with_capacity(count);
+    let alpha = values.chunks_exact(planes + 1).map(|pixel| to_byte(pixel[planes])).collect();
+    *values = first_bands(std::mem::take(values), planes, planes + 1);
+    alpha
+}
+
+/// Closes up the first `kept` of `bands` in place, so that the picture is never held twice.
+#[inline(never)]
+pub(super) fn first_bands<T: Copy>(mut values: Vec<T>, kept: usize, bands: usize) -> Vec<T> {
+    let count = values.len() / bands;
     for pixel in 0..count {
-        let from = pixel * (planes + 1);
-        alpha.push(to_byte(values[from + planes]));
-        for plane in 0..planes {
-            values[pixel * planes + plane] = values[from + plane];
+        for band in 0..kept {
+            values[pixel * kept + band] = values[pixel * bands + band];
         }
     }
-    values.truncate(count * planes);
+    values.truncate(count * kept);
     values.shrink_to_fit();
-    alpha
+    values
+}
+
+/// From CMYK, with no regard to the press.
+pub(super) fn inks_to_rgb(inks: &[u8]) -> Vec<u8> {
+    let mut rgb = vec![0; inks.len() / 4 * 3];
+    for (pixel, &[cyan, magenta, yellow, black]) in rgb.as_chunks_mut().0.iter_mut().zip(inks.as_chunks().0) {
+        *pixel = [cyan, magenta, yellow].map(|ink| ((u16::from(!ink) * u16::from(!black) + 127) / 255) as u8);
+    }
+    rgb
 }
 
 /// One of `bands` interleaved bands.

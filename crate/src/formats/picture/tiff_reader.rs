@@ -10,7 +10,7 @@ use tiff::tags::Tag;
 
 use super::axes::{Description, describe};
 use super::codecs::grey_if_neutral;
-use super::raster::{band, map_pixels, picture, upright};
+use super::raster::{band, first_bands, inks_to_rgb, map_pixels, picture, upright};
 use super::tiff_directory::{Relabelled, is_camera_raw, relabel};
 use super::tiff_samples::{self, Storage, Tiff, number, refusal, unsupported};
 use super::{METRES_PER_INCH, Stack};
@@ -104,14 +104,14 @@ fn read_page(
         _ if was == Some(Relabelled::ExtendedRgb) && bands > 3 && !(separate && text.starts_with("{\"shape\"")) => {
             let kept = if has_alpha || extras.is_none() { 4 } else { 3 };
             if kept < bands {
-                pixels = map_pixels!(pixels, all => all.chunks_exact(bands).flat_map(|pixel| &pixel[..kept]).copied().collect());
+                pixels = map_pixels!(pixels, values => first_bands(values, kept, bands));
                 bands = kept;
             }
         }
         (ColorType::Multiband { .. }, _) => split = !(bands == 2 && has_alpha),
         (ColorType::Gray(_) | ColorType::RGB(_) | ColorType::YCbCr(_), _) => {}
         (ColorType::CMYK(8), Pixels::U8(values)) => {
-            *values = values.as_chunks().0.iter().flat_map(inks_to_rgb).collect();
+            *values = inks_to_rgb(values);
             (bands, meta.colour_profile) = (3, None);
         }
         _ => return Err(unsupported(name, "its colours are not grey, RGB or a palette")),
@@ -151,10 +151,6 @@ fn look_up(indices: &Pixels, map: &[u16]) -> Option<Pixels> {
     let shift = if map.iter().all(|&value| value < 256) { 0 } else { 8 };
     let colour = |&index: &u8| [0, 1, 2].map(|plane| (map[plane * size + usize::from(index)] >> shift) as u8);
     (usize::from(*indices.iter().max()?) < size).then(|| Pixels::U8(indices.iter().flat_map(colour).collect()))
-}
-
-fn inks_to_rgb(&[cyan, magenta, yellow, black]: &[u8; 4]) -> [u8; 3] {
-    [cyan, magenta, yellow].map(|ink| ((u16::from(!ink) * u16::from(!black) + 127) / 255) as u8)
 }
 
 /// Sorts the pages, each of one or more bands, into channels and frames.

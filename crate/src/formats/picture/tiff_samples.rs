@@ -6,7 +6,7 @@ use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use super::codecs::decode_jpeg;
+use super::jpeg::decode_jpeg;
 use super::raster::map_pixels;
 use crate::formats::damaged;
 use crate::formats::limits::Budget;

@@ -1,6 +1,7 @@
 //! Tells the channels from the times, counters and other columns that come with them.
 
 use super::recording::{Column, Values};
+use crate::kernels::ascending;
 
 /// With fewer rows, a channel may rise evenly by chance.
 const RAMP_ROWS: usize = 8;
@@ -134,9 +135,8 @@ fn steps_mostly(values: &[f64], share: f64, test: &dyn Fn(f64) -> bool) -> bool 
 /// The usual step near the start.
 pub fn median_step(values: &[f64]) -> f64 {
     let steps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| !step.is_nan());
-    let mut steps: Vec<_> = steps.take(PROBED_STEPS).collect();
-    steps.sort_unstable_by(f64::total_cmp);
-    steps.get(steps.len() / 2).copied().unwrap_or(0.0)
+    let steps: Vec<_> = steps.take(PROBED_STEPS).collect();
+    ascending(steps.iter().copied()).get(steps.len() / 2).map_or(0.0, |&middle| steps[middle])
 }
 
 /// Markers are never mixtures. Motion sensors and the like are not, when they come beside a larger family of channels.

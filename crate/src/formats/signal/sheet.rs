@@ -203,7 +203,8 @@ impl Sheet {
                 match a.iter().zip(b.iter()).position(|(a, b)| (a - b).abs() > 0.75 * step) {
                     None => Ok(()),
                     Some(row) => refuse(format!(
-                        "The times in {first_name} and {name} differ from row {}: the channels must be sampled together, or have no time column.",
+                        "The times in {first_name} and {name} differ from row {}: the channels must be sampled \
+                         together, or have no time column.",
                         row + 1
                     )),
                 }

@@ -1,6 +1,8 @@
 //! Writes a column of single-precision numbers with a fixed count of decimals, which is several times faster than
 //! finding the shortest digits of each.
 
+use crate::kernels::sorted;
+
 /// Room for any number, and for the whole words that are stored past its end.
 pub const NUMBER_BYTES: usize = 32;
 /// A typical value gets this many significant digits, which is about all that an `f32` has.
@@ -25,9 +27,8 @@ pub struct Precision {
 impl Precision {
     pub fn for_values(values: &[f32]) -> Self {
         let probes = values.iter().step_by((values.len() / PROBES) | 1).filter(|value| value.is_normal());
-        let mut sizes: Vec<_> = probes.map(|value| f64::from(value.abs())).collect();
-        sizes.sort_unstable_by(f64::total_cmp);
-        let magnitude = sizes.get(sizes.len() * 3 / 4).map_or(0, |&typical| libm::log10(typical).floor() as i32);
+        let sizes = sorted(probes.map(|value| value.abs()));
+        let magnitude = sizes.get(sizes.len() * 3 / 4).map_or(0, |&typical| libm::log10(typical.into()).floor() as i32);
         let exponent = if (-1..SIGNIFICANT_DIGITS - 1).contains(&magnitude) { 0 } else { magnitude };
         let decimals = SIGNIFICANT_DIGITS - 1 - (magnitude - exponent);
         let text = if exponent == 0 { String::new() } else { format!("e{exponent}") };

@@ -151,10 +151,10 @@ fn commented(before: &[u8], pattern: &Pattern, separator: Separator) -> Option<H
 }
 
 pub fn stated_rate(preamble: &[u8], headings: &Headings, decimal: Decimal) -> Option<f64> {
-// Rigol oscilloscopes give the interval in the row of units, under a heading of its own.
-let increment = headings.names.iter().position(|name| name == "Increment").and_then(|c| headings.units.get(c));
-let interval = increment.and_then(|text| number::whole_cell(text.as_bytes(), decimal));
-rate_in_settings(preamble, decimal).or(interval.map(f64::recip))
+    // Rigol oscilloscopes give the interval in the row of units, under a heading of its own.
+    let increment = headings.names.iter().position(|name| name == "Increment").and_then(|c| headings.units.get(c));
+    let interval = increment.and_then(|text| number::whole_cell(text.as_bytes(), decimal));
+    rate_in_settings(preamble, decimal).or(interval.map(f64::recip))
 }
 
 /// The rate in a line such as "Sample Rate = 250 Hz" or "Delta_X 0.001".

@@ -36,17 +36,20 @@ pub fn find(name: &str, text: &[u8], options: &ReadOptions) -> Result<Layout> {
     let (rows, complete) = sample(text, origin, separator);
     let no_numbers = || ErrorKind::File.because(format!("{name} has no rows of numbers."));
     let pattern = Pattern::of(&rows).ok_or_else(no_numbers)?;
-let survey = Survey { name, text, rows: &rows, pattern: &pattern, separator };
-let (mut first, mut headings) = survey.start().ok_or_else(no_numbers)?;
-let mut notes = Vec::from_iter(survey.skipped(first, &headings));
-let channels_in_rows = options.channels_in_rows.unwrap_or(complete && survey.lies_on_its_side(first, &headings));
-if options.header == Some(false) { headings = Headings::default(); }
-else if !channels_in_rows { notes.extend(survey.promote_heading(&mut first, &mut headings, options.header == Some(true))); }
+    let survey = Survey { name, text, rows: &rows, pattern: &pattern, separator };
+    let (mut first, mut headings) = survey.start().ok_or_else(no_numbers)?;
+    let mut notes = Vec::from_iter(survey.skipped(first, &headings));
+    let channels_in_rows = options.channels_in_rows.unwrap_or(complete && survey.lies_on_its_side(first, &headings));
+    if options.header == Some(false) {
+        headings = Headings::default();
+    } else if !channels_in_rows {
+        notes.extend(survey.promote_heading(&mut first, &mut headings, options.header == Some(true)));
+    }
     // Rows of bare separators under the headings are gaps, and keep their place.
     let blank = |row: &&Row| row.start >= headings.end && row.cells.iter().all(|cell| cell.is_empty());
     let gaps = if headings.names.is_empty() { 0 } else { rows[..first].iter().rev().take_while(blank).count() };
     let start = rows[first - gaps].start;
-let end = survey.end(rows[first].end, &mut notes);
+    let end = survey.end(rows[first].end, &mut notes);
     let body: Vec<_> = rows[first..].iter().filter(|row| row.end <= end && pattern.admits(row)).collect();
     let mut columns = Vec::new();
     if !channels_in_rows {
@@ -59,7 +62,7 @@ let end = survey.end(rows[first].end, &mut notes);
             ))
         })?;
     }
-let rate = headings::stated_rate(&text[..start], &headings, columns.last().map_or(Decimal::Point, |it| it.decimal));
+    let rate = headings::stated_rate(&text[..start], &headings, columns.last().map_or(Decimal::Point, |it| it.decimal));
     let needed_cells = pattern.needed_cells();
     Ok(Layout { separator, data: start..end, headings, columns, needed_cells, channels_in_rows, rate, notes })
 }
@@ -95,4 +98,3 @@ fn too_wide(name: &str) -> Error {
          channels are in rows, say so with --channels-in rows."
     ))
 }
-
