@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 /**
  * Unmixes pictures and signals: `sources = unmixing x (channels - mean)`.
  * @module
