@@ -14,9 +14,11 @@ use crate::kernels::{Samples, dot, rotate};
 const STRONGEST: f64 = 0.15;
 /// Bounds on their number: fewer are quicker, and more average out more chance.
 const EDGES: (usize, usize) = (2500, 12_000);
-/// Squared size, over the typical one, under which an output counts as having no edge. For the mean size, then for
-/// the logarithm. Less is more exact on clean pictures, and more withstands noise.
-const SOFTNESS: [f32; 2] = [0.01, 0.003];
+/// An output counts as having no edge in this share of the edges: its spread is rounded off below their size.
+/// Less is more exact on clean pictures, and more withstands noise.
+const QUIET: f64 = 0.1;
+/// The least that this size may be, beside a mean size of 1: for the mean size, then for the logarithm.
+const SOFTNESS: [f32; 2] = [0.1, 0.03];
 /// Sweeps allowed to each.
 const SWEEPS: [usize; 2] = [12, 40];
 /// A sweep that moves less than this of one output into another ends each.
@@ -69,8 +71,8 @@ impl Sparse {
             for _ in 0..SWEEPS[stage] {
                 fit.normalise();
                 fit.last_move = match stage {
-                    0 => fit.sweep(|y| 1.0 / (y * y + SOFTNESS[0]).sqrt()),
-                    _ => fit.sweep(|y| 1.0 / (y * y + SOFTNESS[1])),
+                    0 => fit.sweep(SOFTNESS[0], |power| 1.0 / power.sqrt()),
+                    _ => fit.sweep(SOFTNESS[1], |power| 1.0 / power),
                 };
                 watch(&fit.rows);
                 if fit.last_move < SETTLED[stage] {
@@ -85,7 +87,7 @@ impl Sparse {
     /// Turns each pair of outputs so that their edges lie along the axes. The best angle has a closed form, so this
     /// cannot stop at the saddle halfway between two solutions.
     fn turn_to_axes(&mut self) {
-        for (i, j) in (0..self.outputs.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+        for (i, j) in pairs(self.outputs.len()) {
             let (a, b) = (self.outputs[i].clone(), self.outputs[j].clone());
             let doubled = |part: fn(f32, f32) -> f32| -> Vec<f32> {
                 a.iter().zip(&b).map(|(a, b)| part(*a, *b) / (a * a + b * b + 1.0)).collect()
@@ -114,9 +116,12 @@ impl Sparse {
     }
 
     /// Returns the largest multiple that was moved.
-    fn sweep(&mut self, weight: impl Fn(f32) -> f32) -> f64 {
-        let weights: Vec<Vec<f32>> =
-            self.outputs.iter().map(|output| output.iter().map(|y| weight(*y)).collect()).collect();
+    fn sweep(&mut self, least: f32, weight: impl Fn(f32) -> f32) -> f64 {
+        let weigh = |output: &Vec<f32>| {
+            let soft = quiet_size(output).max(least).powi(2);
+            output.iter().map(|y| weight(y * y + soft)).collect()
+        };
+        let weights: Vec<Vec<f32>> = self.outputs.iter().map(weigh).collect();
         let (mut largest, mut weighted) = (0.0f64, vec![0.0; self.outputs[0].len()]);
         for j in 0..self.outputs.len() {
             let (other, other_row) = (self.outputs[j].clone(), self.rows.row(j).into_owned());
@@ -133,18 +138,43 @@ impl Sparse {
         largest
     }
 
+    /// For each pair of outputs, the largest share of the edges that lies along one slant and not along its mirror
+    /// image, beyond chance. Two sources have no slant. A third, for which there is no output, makes one.
+    pub fn slants(&self) -> DMatrix<f64> {
+        const BINS: usize = 16;
+        let mut slants = DMatrix::zeros(self.outputs.len(), self.outputs.len());
+        for (i, j) in pairs(self.outputs.len()) {
+            let mut counts = [[0u32; BINS + 1]; 2];
+            for (a, b) in self.outputs[i].iter().zip(&self.outputs[j]).filter(|(a, b)| a.abs() + b.abs() > 1.0) {
+                counts[usize::from(a * b > 0.0)][((BINS as f32 * a.abs() / (a.abs() + b.abs())) as usize).min(BINS)] +=
+                    1;
+            }
+            let total = f64::from(counts.as_flattened().iter().sum::<u32>().max(1));
+            let excess = |bin: usize| {
+                let [falling, rising] = counts.map(|counts| f64::from(counts[bin] + counts[bin + 1]));
+                ((rising - falling).abs() - 3.0 * (rising + falling).sqrt()) / total
+            };
+            slants[(i, j)] = (2..BINS - 3).map(excess).fold(0.0, f64::max);
+            slants[(j, i)] = slants[(i, j)];
+        }
+        slants
+    }
+
     /// The standard error of how much of output j is left in output i, from how far `groups` of edges disagree.
     /// The edges of a group are next to one another.
     pub fn errors(&self, groups: &[usize]) -> DMatrix<f64> {
         // A softer score than the fit's own makes for a steadier estimate of the curvature.
-        const SOFT: f32 = 0.02;
-        let each = |f: &dyn Fn(f32) -> f32| -> Vec<Vec<f32>> {
-            self.outputs.iter().map(|output| output.iter().map(|y| f(*y)).collect()).collect()
+        let each = |f: &dyn Fn(f32, f32) -> f32| -> Vec<Vec<f32>> {
+            let of = |output: &Vec<f32>| {
+                let soft = (1.5 * quiet_size(output)).max(SOFTNESS[0]).powi(2);
+                output.iter().map(|y| f(*y, soft)).collect()
+            };
+            self.outputs.iter().map(of).collect()
         };
-        let (scores, squares) = (each(&|y| y / (y * y + SOFT)), each(&|y| y * y));
-        let slopes = each(&|y| (SOFT - y * y) / ((y * y + SOFT) * (y * y + SOFT)));
+        let (scores, squares) = (each(&|y, soft| y / (y * y + soft)), each(&|y, _| y * y));
+        let slopes = each(&|y, soft| (soft - y * y) / (y * y + soft).powi(2));
         let mut errors = DMatrix::zeros(scores.len(), scores.len());
-        for (i, j) in (0..scores.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+        for (i, j) in pairs(scores.len()) {
             let sum = |a: &[f32], b: &[f32]| f64::from(dot(a, b));
             let (own_i, own_j) = (sum(&scores[i], &self.outputs[i]), sum(&scores[j], &self.outputs[j]));
             let curvature = Matrix2::new(sum(&slopes[i], &squares[j]), own_i, own_j, sum(&slopes[j], &squares[i]));
@@ -162,6 +192,19 @@ impl Sparse {
         }
         errors
     }
+}
+
+/// Each pair of numbers under `count`, once.
+pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|i| (0..i).map(move |j| (i, j)))
+}
+
+/// The size under which the quietest edges of an output lie.
+fn quiet_size(output: &[f32]) -> f32 {
+    // The bits of positive floats sort as they do.
+    let mut sizes: Vec<u32> = output.iter().step_by(1 + output.len() / 1024).map(|y| y.abs().to_bits()).collect();
+    let rank = (QUIET * sizes.len() as f64) as usize;
+    if sizes.is_empty() { 0.0 } else { f32::from_bits(*sizes.select_nth_unstable(rank).1) }
 }
 
 /// How far some edges are from Gaussian: 0 if they are, 0.21 for Laplace's law, and near 1 if nearly all are zero.

@@ -46,6 +46,13 @@ pub struct Alignment {
     pub placements: Vec<Placement>,
 }
 
+impl Alignment {
+    /// Whether some input is mirrored, which means that the inputs are the two sides of a page.
+    pub fn has_mirror(&self) -> bool {
+        self.placements.iter().any(|placement| placement.mirrored)
+    }
+}
+
 /// Where the results lie in one input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -56,6 +63,21 @@ pub struct Placement {
     pub mirrored: bool,
     /// False if it moves whole pixels, so that the values are exactly those of the file.
     pub resampled: bool,
+    /// Added to a point before the homography, where that alone does not fit.
+    pub bend: Option<Bend>,
+}
+
+/// A smooth field of small shifts, given on a square grid and linear in between.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Bend {
+    /// The column and row of a result at which the first node lies.
+    pub left: f64,
+    pub top: f64,
+    /// Pixels between nodes.
+    pub spacing: f64,
+    /// Rows of nodes, each with its shift across and down.
+    pub offsets: Vec<Vec<[f64; 2]>>,
 }
 
 /// The formula for one colour plane.

@@ -2,6 +2,7 @@
 
 use nalgebra::DMatrix;
 
+use crate::estimators::sparse::pairs;
 use crate::kernels::Samples;
 
 /// Blocks along the side of a patch: enough edges for a correlation, few enough that one layer often rules it.
@@ -117,8 +118,8 @@ impl Patches {
     /// An output this much weaker than another, in power, is too faint there for its likeness to matter.
     const FAINT: f32 = 3e-4;
 
-    /// For each pair of outputs, how much their edges have in common: the mean of `-ln(1 - r^2)` over the busier half
-    /// of the patches, where `r` is the correlation within a patch. Unrelated photographs give about 0.1.
+    /// For each pair of outputs, how much their edges have in common: the mean of `-ln(1 - r^2)` over the busy
+    /// patches, where `r` is the correlation within a patch. Unrelated photographs give about 0.1.
     /// The local gain of an input cancels out, so tone responses can be compared by it.
     pub fn likeness(&self, unmixing: &DMatrix<f64>) -> DMatrix<f64> {
         let outputs = self.0.mixed(unmixing);
@@ -127,23 +128,22 @@ impl Patches {
             patches(i).zip(patches(j)).map(|(a, b)| crate::kernels::dot(a, b)).collect()
         };
         let powers: Vec<Vec<f32>> = (0..outputs.channels()).map(|i| products(i, i)).collect();
-        let totals: Vec<f32> = powers.iter().map(|power| power.iter().sum::<f32>().max(f32::MIN_POSITIVE)).collect();
+        let means: Vec<f32> = powers.iter().map(|power| power.iter().sum::<f32>() / power.len() as f32).collect();
         let mut likeness = DMatrix::zeros(powers.len(), powers.len());
-        for (i, j) in (0..powers.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-            let patch = |((a, b), both): ((&f32, &f32), f32)| {
-                let (a, b, both) = (a / totals[i], b / totals[j], both / totals[i].sqrt() / totals[j].sqrt());
-                (a + b, both * both / ((a + Self::FAINT * b) * (b + Self::FAINT * a)))
-            };
-            let mut patches: Vec<_> = powers[i].iter().zip(&powers[j]).zip(products(i, j)).map(patch).collect();
-            patches.retain(|(_, squared)| squared.is_finite());
-            if !patches.is_empty() {
-                let half = patches.len().div_ceil(2);
-                patches.select_nth_unstable_by(half - 1, |a, b| b.0.total_cmp(&a.0));
-                let shared =
-                    patches[..half].iter().map(|(_, squared)| -libm::logf(1.0 - Self::CEILING * squared.min(1.0)));
-                likeness[(i, j)] = f64::from(shared.sum::<f32>()) / half as f64;
-                likeness[(j, i)] = likeness[(i, j)];
+        for (i, j) in pairs(powers.len()) {
+            let (mut shared, mut total) = (0.0, f32::MIN_POSITIVE);
+            for ((a, b), both) in powers[i].iter().zip(&powers[j]).zip(products(i, j)) {
+                let (a, b, both) = (a / means[i], b / means[j], both / means[i].sqrt() / means[j].sqrt());
+                let squared = both * both / ((a + Self::FAINT * b) * (b + Self::FAINT * a));
+                // Quiet patches hold mostly noise, which all the outputs share.
+                let weight = (0.5 * (a + b)).min(1.0);
+                if squared.is_finite() {
+                    shared -= weight * libm::logf(1.0 - Self::CEILING * squared.min(1.0));
+                    total += weight;
+                }
             }
+            likeness[(i, j)] = f64::from(shared / total);
+            likeness[(j, i)] = likeness[(i, j)];
         }
         likeness
     }

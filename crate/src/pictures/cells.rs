@@ -1,6 +1,7 @@
 //! What the fit needs of the pictures, at a size that does not grow with them: the means of small squares of pixels.
 
 use serde::{Deserialize, Serialize};
+use wide::f32x4;
 
 use super::blocks::Blocks;
 use super::resample::Filter;
@@ -15,6 +16,9 @@ const TILE: usize = 32;
 const TILES: usize = 100;
 /// Pixels read of each input, at most.
 const MOST_PIXELS: usize = 7_000_000;
+
+/// Steps to one unit of skewness, which needs little precision.
+const SKEW_STEPS: f32 = 16.0;
 
 /// Which values of a colour picture to fit.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,8 +35,9 @@ pub struct Cells {
     pub planes: usize,
     /// For each plane of each input, the mean of the stored values. NaN where there is no opaque cell.
     means: Vec<Vec<f32>>,
-    /// Their deviation within the cell, from which the mean in another tone response follows closely.
+    /// Their deviation and skewness within the cell, from which the mean in another tone response follows closely.
     deviations: Vec<Vec<f32>>,
+    skews: Vec<Vec<i8>>,
     /// Whether the cell touches a ceiling in any input.
     clipped: Vec<bool>,
 }
@@ -65,7 +70,8 @@ impl Cells {
 
         let count = tiles.len() * TILE * TILE;
         let (means, deviations) = (vec![vec![f32::NAN; count]; lists], vec![vec![0.0; count]; lists]);
-        let mut cells = Cells { side, planes, means, deviations, clipped: vec![false; count] };
+        let mut cells =
+            Cells { side, planes, means, deviations, skews: vec![vec![0; count]; lists], clipped: vec![false; count] };
         let mut sums = ColumnSums::default();
         for (tile, (scene, left, top)) in tiles.into_iter().enumerate() {
             let fitting = |start: usize, end: usize| ((end - start) / side).min(TILE);
@@ -86,24 +92,32 @@ impl Cells {
     }
 
     /// Finishes a row of cells of one input, the first of which is number `first`.
+    #[inline(never)]
     fn store(&mut self, input: usize, first: usize, sums: &ColumnSums, ceiling: f32) {
         let (side, planes) = (self.side, self.planes);
         let share = 1.0 / (side * side) as f32;
-        for plane in 0..planes {
-            let list = input * planes + plane;
-            let outputs = self.means[list][first..].iter_mut().zip(&mut self.deviations[list][first..]);
-            let cells = sums.values.chunks_exact(side * planes).zip(sums.squares.chunks_exact(side * planes));
-            for ((mean, deviation), (values, squares)) in outputs.zip(cells) {
-                let average = |sums: &[f32]| share * (0..side).map(|x| sums[x * planes + plane]).sum::<f32>();
-                *mean = average(values);
-                *deviation = (average(squares) - *mean * *mean).max(0.0).sqrt();
+        for (index, opacity) in sums.opacity.chunks_exact(side).enumerate() {
+            // One vector holds the planes of a pixel. Its other lanes are not used.
+            let (mut mean, mut square, mut cube, mut highest) = (f32x4::ZERO, f32x4::ZERO, f32x4::ZERO, f32x4::ZERO);
+            for column in index * side..(index + 1) * side {
+                let pixel = |totals: &[f32]| {
+                    totals[column * planes..].first_chunk().map_or(f32x4::ZERO, |lanes| (*lanes).into())
+                };
+                (mean, square, cube) =
+                    (mean + pixel(&sums.values), square + pixel(&sums.squares), cube + pixel(&sums.cubes));
+                highest = highest.fast_max(pixel(&sums.highest));
             }
-        }
-        let cells = sums.highest.chunks_exact(side * planes).zip(sums.opacity.chunks_exact(side));
-        for (cell, (highest, opacity)) in (first..).zip(cells) {
-            self.clipped[cell] |= highest.iter().any(|value| *value >= ceiling);
-            if opacity.iter().any(|opacity| *opacity < u8::MAX) {
-                (0..planes).for_each(|plane| self.means[input * planes + plane][cell] = f32::NAN);
+            let mean = mean * share;
+            let variance = (square * share - mean * mean).fast_max(f32x4::ZERO);
+            let deviation = variance.sqrt();
+            let skew = (cube * share - mean * (variance * 3.0 + mean * mean)) * SKEW_STEPS / (variance * deviation);
+            let (cell, opaque) = (first + index, opacity.iter().all(|opacity| *opacity == u8::MAX));
+            for plane in 0..planes {
+                let list = input * planes + plane;
+                self.means[list][cell] = if opaque { mean.as_array()[plane] } else { f32::NAN };
+                self.deviations[list][cell] = deviation.as_array()[plane];
+                self.skews[list][cell] = skew.as_array()[plane] as i8;
+                self.clipped[cell] |= highest.as_array()[plane] >= ceiling;
             }
         }
     }
@@ -127,10 +141,14 @@ impl Cells {
                 if response.is_stored() {
                     cells.for_each(|(sum, mean)| *sum += weight * mean);
                 } else {
-                    // Two points with the cell's mean and deviation stand for its pixels.
-                    for ((sum, mean), deviation) in cells.zip(&self.deviations[first + plane]) {
-                        let deviation = deviation.min(0.9 * mean.abs());
-                        *sum += 0.5 * weight * (response.of(mean - deviation) + response.of(mean + deviation));
+                    // Two values with the cell's three moments stand for its pixels, which is exact for ink on paper.
+                    let shapes = self.deviations[first + plane].iter().zip(&self.skews[first + plane]);
+                    for ((sum, mean), (deviation, skew)) in cells.zip(shapes) {
+                        let lean = f32::from(*skew) * (0.5 / SKEW_STEPS);
+                        let reach = (1.0 + lean * lean).sqrt();
+                        let low = response.of(mean + deviation * (lean - reach));
+                        let high = response.of(mean + deviation * (lean + reach));
+                        *sum += weight * (low + (high - low) * (0.5 - 0.5 * lean / reach));
                     }
                 }
             }
@@ -146,23 +164,26 @@ struct ColumnSums {
     line: Vec<f32>,
     values: Vec<f32>,
     squares: Vec<f32>,
+    cubes: Vec<f32>,
     highest: Vec<f32>,
     opacity: Vec<u8>,
 }
 
 impl ColumnSums {
     fn start(&mut self, columns: usize, planes: usize) {
-        for (totals, start) in [(&mut self.values, 0.0), (&mut self.squares, 0.0), (&mut self.highest, f32::MIN)] {
-            totals.clear();
-            totals.resize(columns * planes, start);
+        for totals in [&mut self.values, &mut self.squares, &mut self.cubes, &mut self.highest] {
+            totals.clear(); // The padding lets a whole vector be read at the last pixel.
+            totals.resize(columns * planes + 3, 0.0);
         }
         self.opacity.clear();
         self.opacity.resize(columns, u8::MAX);
     }
 
+    #[inline(never)]
     fn add_line(&mut self) {
-        let totals = self.values.iter_mut().zip(&mut self.squares).zip(&mut self.highest);
-        for (((sum, squares), highest), value) in totals.zip(&self.line) {
+        let totals = self.values.iter_mut().zip(&mut self.squares).zip(&mut self.cubes).zip(&mut self.highest);
+        for ((((sum, squares), cubes), highest), value) in totals.zip(&self.line) {
+            *cubes += value * value * value;
             *sum += value;
             *squares += value * value;
             *highest = if *value > *highest { *value } else { *highest };

@@ -44,6 +44,12 @@ impl Quantiser {
         Quantiser { black: levels.black as f32, gain: top / (levels.white - levels.black) as f32, top }
     }
 
+    /// Fills `out` with the levels of `values`, for a `top` of 255.
+    #[inline(never)]
+    pub fn bytes(&self, values: &[f32], out: &mut [u8]) {
+        out.iter_mut().zip(values).for_each(|(out, value)| *out = self.level(*value) as u8);
+    }
+
     /// The nearest whole number, in the low 16 bits. NaN gives 0. Written so that loops over it become SIMD.
     #[inline(always)]
     pub fn level(&self, value: f32) -> u32 {

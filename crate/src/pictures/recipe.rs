@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use wide::f32x4;
+
 use super::levels::input_levels;
 use super::resample::Filter;
 use super::scene::{Columns, Reading, Scene};
@@ -108,6 +110,7 @@ impl Recipe {
     }
 
     /// Fills `out` with part of row `y`, in the model's tone.
+    #[inline(never)]
     pub fn row(
         &self,
         scene: &Scene,
@@ -127,7 +130,12 @@ impl Recipe {
             scene.inputs[*input].read(y, columns, reading, scratch);
             let (weights, (values, last_values)) = (repeated(*weights), scratch.as_chunks::<PERIOD>());
             for (sums, values) in whole.iter_mut().zip(values) {
-                *sums = std::array::from_fn(|i| sums[i] + weights[i] * values[i]);
+                let [sum, value, weight]: [[f32x4; 3]; 3] = bytemuck::cast([*sums, *values, weights]);
+                *sums = bytemuck::cast([
+                    sum[0] + weight[0] * value[0],
+                    sum[1] + weight[1] * value[1],
+                    sum[2] + weight[2] * value[2],
+                ]);
             }
             rest.iter_mut().zip(last_values).zip(weights).for_each(|((sum, value), weight)| *sum += weight * value);
         }

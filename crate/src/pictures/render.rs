@@ -114,7 +114,10 @@ impl<'a> Renderer<'a> {
                 values.chunks_exact_mut(planes).for_each(<[f32]>::reverse);
             }
             match &mut pixels {
-                Pixels::U8(out) => out.extend(values.iter().map(|value| quantiser.level(*value) as u8)),
+                Pixels::U8(out) => {
+                    out.resize(out.len() + values.len(), 0);
+                    quantiser.bytes(&values, &mut out[index * values.len()..]);
+                }
                 Pixels::U16(out) => out.extend(values.iter().map(|value| quantiser.level(*value) as u16)),
                 Pixels::I16(out) => out.extend(values.iter().map(|value| (value / gain).round() as i16)),
                 Pixels::F32(out) => out.extend(values.iter().map(|value| value / gain)),

@@ -3,7 +3,6 @@
 use nalgebra::Matrix3;
 use wide::f32x4;
 
-use super::scene::Columns;
 use super::stored::{Stored, with_values};
 use crate::model::Picture;
 
@@ -24,16 +23,8 @@ pub fn project(matrix: &Matrix3<f64>, x: f64, y: f64) -> (f64, f64) {
     (row(0) * scale, row(1) * scale)
 }
 
-/// Fills `out` with the picture's planes at the points to which `matrix` takes the columns of row `y`.
-pub fn resample(
-    picture: &Picture,
-    matrix: &Matrix3<f64>,
-    y: usize,
-    columns: &Columns,
-    filter: Filter,
-    out: &mut [f32],
-) {
-    let points = |index: usize| project(matrix, columns.get(index) as f64, y as f64);
+/// Fills `out` with the picture's planes at each of the `points`, which are asked for by number.
+pub fn resample(picture: &Picture, points: impl Fn(usize) -> (f64, f64), filter: Filter, out: &mut [f32]) {
     with_values!(picture, values => match filter {
         Filter::Linear => filtered(picture, values, &points, out, |t| [1.0 - t, t]),
         Filter::Cubic => filtered(picture, values, &points, out, |t| {
@@ -54,7 +45,8 @@ fn filtered<T: Stored, const TAPS: usize>(
     let before = TAPS / 2 - 1;
     for (index, out) in out.chunks_exact_mut(planes).enumerate() {
         let (x, y) = points(index);
-        let (column, row) = (x as usize, y as usize);
+        let (x, y) = (if x > 0.0 { x } else { 0.0 }, if y > 0.0 { y } else { 0.0 });
+        let (column, row) = ((x as usize).min(width), (y as usize).min(height));
         let (across, down) = (weights((x - column as f64) as f32), weights((y - row as f64) as f32));
         let mut sum = f32x4::ZERO;
         if planes == 3 && column >= before && row >= before && column + TAPS < width && row + TAPS < height {
@@ -62,8 +54,7 @@ fn filtered<T: Stored, const TAPS: usize>(
             for (step, down) in down.into_iter().enumerate() {
                 let line = &values[((row + step - before) * width + column - before) * 3..][..3 * TAPS + 1];
                 for (tap, across) in across.into_iter().enumerate() {
-                    sum +=
-                        f32x4::from_array(std::array::from_fn(|lane| line[3 * tap + lane].value())) * (across * down);
+                    sum += T::vector(&line[3 * tap..]) * (across * down);
                 }
             }
         } else {
@@ -71,8 +62,8 @@ fn filtered<T: Stored, const TAPS: usize>(
                 let line = (row + step).saturating_sub(before).min(height - 1) * width;
                 for (tap, across) in across.into_iter().enumerate() {
                     let at = (line + (column + tap).saturating_sub(before).min(width - 1)) * planes;
-                    let pixel = [0, planes / 3, 2 * (planes / 3), 0].map(|plane| values[at + plane].value());
-                    sum += f32x4::from_array(pixel) * (across * down);
+                    let plane = |plane: usize| values[at + plane * (planes / 3)].value();
+                    sum += f32x4::from_array([plane(0), plane(1), plane(2), 0.0]) * (across * down);
                 }
             }
         }

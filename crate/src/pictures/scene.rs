@@ -7,7 +7,7 @@ use nalgebra::Matrix3;
 use super::resample::{Filter, project, resample};
 use super::stored::{Stored, is_grey, luma, whites, with_values};
 use super::tone::Response;
-use crate::model::{Alignment, Picture, Pictures, Pixels};
+use crate::model::{Alignment, Bend, Picture, Pictures, Pixels};
 
 /// Which pixels of a row to read.
 #[derive(Clone)]
@@ -50,6 +50,7 @@ pub struct Input<'a> {
     pub mirrored: bool,
     matrix: Matrix3<f64>,
     resampled: bool,
+    bend: Option<&'a Bend>,
 }
 
 /// One frame of the inputs, on the grid of the results.
@@ -72,7 +73,7 @@ fn first_frame(pictures: &Pictures) -> Vec<&Picture> {
 
 impl<'a> Scene<'a> {
     /// `alignment` must have been found for these pictures.
-    pub fn new(pictures: &'a Pictures, frame: usize, alignment: &Alignment, full_scale: f64) -> Self {
+    pub fn new(pictures: &'a Pictures, frame: usize, alignment: &'a Alignment, full_scale: f64) -> Self {
         // The first frame speaks for all, so that they are treated alike.
         let first = first_frame(pictures);
         let inputs = pictures.frames[frame].iter().zip(&alignment.placements).zip(whites(&first));
@@ -82,6 +83,7 @@ impl<'a> Scene<'a> {
             mirrored: placement.mirrored,
             matrix: Matrix3::from(placement.matrix).transpose(),
             resampled: placement.resampled,
+            bend: placement.bend.as_ref(),
         });
         let mut coloured: Vec<bool> = first.iter().map(|picture| !is_grey(picture)).collect();
         if !coloured.contains(&true) {
@@ -101,13 +103,24 @@ impl<'a> Scene<'a> {
 }
 
 impl Input<'_> {
+    /// Where each of the columns of row `y` lies in the picture.
+    fn points(&self, y: usize, columns: &Columns) -> impl Fn(usize) -> (f64, f64) {
+        let bend = self.bend.map(|bend| bend.along(y as f64));
+        move |index| {
+            let x = columns.get(index) as f64;
+            let (across, down) = bend.as_ref().map_or((0.0, 0.0), |bend| bend(x));
+            project(&self.matrix, x + across, y as f64 + down)
+        }
+    }
+
     /// Fills `out` with `reading.planes` values for each of the columns of row `y`.
+    #[inline(never)]
     pub fn read(&self, y: usize, columns: &Columns, reading: Reading, out: &mut Vec<f32>) {
         let Picture { width, planes, .. } = *self.picture;
         out.resize(columns.count() * planes, 0.0);
         let (gain, response) = (self.gain, reading.response);
         if self.resampled {
-            resample(self.picture, &self.matrix, y, columns, reading.filter, out);
+            resample(self.picture, self.points(y, columns), reading.filter, out);
             out.iter_mut().for_each(|value| *value *= gain);
             response.apply(out);
         } else {
@@ -136,8 +149,9 @@ impl Input<'_> {
     /// Lowers each of `opacity` to that of the pixel here.
     pub fn limit_opacity(&self, y: usize, columns: &Columns, opacity: &mut [u8]) {
         let Picture { width, height, alpha: Some(alpha), .. } = self.picture else { return };
+        let points = self.points(y, columns);
         for (index, opacity) in opacity.iter_mut().enumerate() {
-            let (x, y) = project(&self.matrix, columns.get(index) as f64, y as f64);
+            let (x, y) = points(index);
             let (x, y) = (((x + 0.5) as usize).min(width - 1), ((y + 0.5) as usize).min(height - 1));
             *opacity = alpha[y * width + x].min(*opacity);
         }

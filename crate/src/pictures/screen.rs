@@ -65,7 +65,7 @@ impl Screen {
                     );
                     sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += value);
                 }
-                bytes.iter_mut().zip(&sums).for_each(|(byte, sum)| *byte = quantiser.level(*sum) as u8);
+                quantiser.bytes(&sums, &mut bytes);
             }
             let line = out[4 * (y * screen_width + first)..].as_chunks_mut::<4>().0.iter_mut().zip(&opacity);
             if planes == 3 {

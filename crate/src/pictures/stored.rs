@@ -1,5 +1,7 @@
 //! Reading pixels of any stored type as `f32`.
 
+use wide::f32x4;
+
 use crate::model::{Picture, Pixels};
 
 /// Weights of red, green and blue in grey. They are JPEG's, whose grey is compressed least.
@@ -10,6 +12,12 @@ const GLANCE: usize = 2048;
 /// A type in which pixels are stored.
 pub trait Stored: Copy {
     fn value(self) -> f32;
+
+    /// The first four values.
+    #[inline(always)]
+    fn vector(values: &[Self]) -> f32x4 {
+        f32x4::from_array([values[0].value(), values[1].value(), values[2].value(), values[3].value()])
+    }
 }
 
 macro_rules! stored_integers {

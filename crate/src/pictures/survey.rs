@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::resample::Filter;
-use super::scene::{Columns, Reading, Scene};
+use super::scene::{Columns, Input, Reading, Scene};
 use super::stored::{quantiles, scattered};
 use super::tone::Response;
 use crate::model::Tone;
@@ -14,9 +14,11 @@ use crate::model::Tone;
 const BLANK: f32 = 0.06;
 /// The widest border, as a share of the picture. What is wider is background.
 const WIDEST_BORDER: f64 = 0.3;
+/// Pixels at the rim that are always left out: even a thin frame is a strong edge that all the sources share.
+const RIM: usize = 8;
 /// Lines tested across a picture, and points on each.
 const BORDER_PROBES: usize = 128;
-/// A top value is a ceiling if more than this share of the values pile up on it.
+/// Clipping matters if more than this share of the values reach the ceiling.
 const PILED_UP: f64 = 0.0005;
 
 /// A rectangle of the results.
@@ -87,7 +89,9 @@ impl Area {
                 _ => 0,
             };
             let (first, last) = (border(busy.iter().position(|b| *b)), border(busy.iter().rev().position(|b| *b)));
-            probes[first]..probes[probes.len() - 1 - last] + 1
+            let (start, end) = (probes[0], probes[probes.len() - 1] + 1);
+            let rim = ((end - start) / 32).min(RIM);
+            probes[first].max(start + rim)..(probes[probes.len() - 1 - last] + 1).min(end - rim)
         };
         if columns.len().min(rows.len()) < BORDER_PROBES / 4 {
             return self.clone();
@@ -149,15 +153,22 @@ impl Survey {
     }
 
     /// For each input, the value from which it is clipped. Infinite if it is not.
-    pub fn ceilings(&self) -> Vec<f32> {
-        let ceiling = |values: &Vec<f32>| {
+    pub fn ceilings(&self, scene: &Scene, full_scale: f64) -> Vec<f32> {
+        let ceiling = |(values, input): (&Vec<f32>, &Input)| {
             // Resampling overshoots, so the pile need not be at the very top.
-            let [low, high] = quantiles(values, [0.0, 1.0 - PILED_UP]).map(|value| value as f32);
-            let next = values.iter().copied().filter(|value| *value < high).fold(low, f32::max);
-            let count = |level: f32| values.iter().filter(|value| **value == level).count();
-            if high > low && count(high) > 2 * count(next) + 4 { high } else { f32::INFINITY }
+            let top = quantiles(values, [1.0 - PILED_UP])[0] as f32;
+            // A sensor with fewer bits than its file stops just short of a power of two.
+            let count = (top / input.gain).round() as u32;
+            let white = full_scale as f32;
+            if (0.998 * white..1.1 * white).contains(&top) {
+                0.998 * white
+            } else if count > 255 && count.wrapping_add(1).is_power_of_two() {
+                0.9999 * top
+            } else {
+                f32::INFINITY
+            }
         };
-        self.values.iter().map(ceiling).collect()
+        self.values.iter().zip(&scene.inputs).map(ceiling).collect()
     }
 
     /// The pixels that are under the ceilings.

@@ -14,7 +14,9 @@ fn forward(tone: Tone, stored: f64) -> f64 {
         Tone::Stored => stored,
         Tone::Linear if stored <= 0.04045 => stored / 12.92,
         Tone::Linear => libm::pow((stored + 0.055) / 1.055, 2.4),
-        Tone::Density => -libm::log10((stored.max(0.0) + DENSITY_FLOOR) / (1.0 + DENSITY_FLOOR)),
+        // A NaN is a gap, and must stay one.
+        Tone::Density if stored < 0.0 => forward(tone, 0.0),
+        Tone::Density => -libm::log10((stored + DENSITY_FLOOR) / (1.0 + DENSITY_FLOOR)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Lining pictures up with the first, and finding the area that they share.
 
+mod bend;
 mod correlate;
 mod register;
 mod tiles;
@@ -12,7 +13,7 @@ use self::correlate::Correlator;
 use self::tiles::{Pair, Pyramid, scaling};
 use super::resample::project;
 use crate::model::{
-    AlignChoice, Alignment, ErrorKind, Observer, Picture, PictureOrigin, Pictures, Placement, Result, Stage,
+    AlignChoice, Alignment, Bend, ErrorKind, Observer, Picture, PictureOrigin, Pictures, Placement, Result, Stage,
 };
 
 /// Pictures whose widths or heights differ by more than this factor are not views of one scene at one scale.
@@ -27,6 +28,8 @@ pub struct Aligned {
     pub notes: Vec<String>,
     /// Whether some picture matches the first in two ways at once.
     pub layers_moved: bool,
+    /// Whether lining up was tried, and no picture had anything in common with another.
+    pub unmatched: bool,
 }
 
 /// Lines up the pictures. With no `choice`, separate files are, and the pages or planes of one file are not.
@@ -40,9 +43,10 @@ pub fn align(pictures: &Pictures, choice: Option<AlignChoice>, observer: &mut dy
         _ => Matrix3::identity(),
     };
     let mut matrices: Vec<_> = std::iter::once(Matrix3::identity()).chain(inputs[1..].iter().map(as_it_is)).collect();
-    let mut layers_moved = false;
+    let (mut bends, mut layers_moved) = (vec![None; inputs.len()], false);
 
-    if wanted && shortest >= SMALLEST {
+    let mut unmatched = wanted && shortest >= SMALLEST;
+    if unmatched {
         let step = Pyramid::step_for(&inputs[0]);
         let correlator = &Correlator::new(if shortest >= 2 * SMALLEST { 64 } else { 32 });
         let (first, mut previous) = (Pyramid::new(&inputs[0], step), None);
@@ -56,6 +60,7 @@ pub fn align(pictures: &Pictures, choice: Option<AlignChoice>, observer: &mut dy
                 .or_else(|| Some((against(previous.as_ref()?, Some(AlignChoice::Direct))?, matrices[index - 1])));
             if let Some((found, to_fixed)) = found {
                 matrices[index] = found.matrix * to_fixed;
+                (bends[index], unmatched) = (found.bend, false);
                 layers_moved |= found.layers_moved;
             }
             previous = Some(moving);
@@ -63,14 +68,14 @@ pub fn align(pictures: &Pictures, choice: Option<AlignChoice>, observer: &mut dy
         observer.progress(Stage::Aligning, 1.0);
     }
 
-    let alignment = shared_area(inputs, &matrices)?;
+    let alignment = shared_area(inputs, &matrices, &bends)?;
     let mut notes: Vec<String> =
         (1..inputs.len()).filter_map(|i| describe(&names[i], &inputs[i], &matrices[i])).collect();
     let Alignment { width, height, .. } = alignment;
     if inputs.iter().any(|picture| (picture.width, picture.height) != (width as usize, height as usize)) {
         notes.push(format!("The results cover the {width} x {height} pixels that the pictures share."));
     }
-    Ok(Aligned { alignment, notes, layers_moved })
+    Ok(Aligned { alignment, notes, layers_moved, unmatched })
 }
 
 /// Whether these pictures can be read through `alignment`.
@@ -82,6 +87,7 @@ pub fn suits(alignment: &Alignment, inputs: &[Arc<Picture>]) -> bool {
             (-0.01..picture.width as f64 - 0.99).contains(&x) && (-0.01..picture.height as f64 - 0.99).contains(&y)
         };
         corners(alignment.width as usize, alignment.height as usize).into_iter().all(inside)
+            && placement.bend.as_ref().is_none_or(Bend::is_whole)
             && (placement.resampled || (moves_whole_pixels(&matrix) && placement.mirrored == (matrix[(0, 0)] < 0.0)))
     };
     alignment.width.min(alignment.height) > 0
@@ -129,7 +135,7 @@ fn moves_whole_pixels(matrix: &Matrix3<f64>) -> bool {
 }
 
 /// The upright rectangle of the first picture that lies inside all the others.
-fn shared_area(inputs: &[Arc<Picture>], matrices: &[Matrix3<f64>]) -> Result<Alignment> {
+fn shared_area(inputs: &[Arc<Picture>], matrices: &[Matrix3<f64>], bends: &[Option<Bend>]) -> Result<Alignment> {
     let (mut left, mut top, mut right, mut bottom) = (0.0f64, 0.0f64, f64::INFINITY, f64::INFINITY);
     for (picture, matrix) in inputs.iter().zip(matrices) {
         let back = matrix.try_inverse().unwrap_or_else(Matrix3::zeros);
@@ -140,13 +146,14 @@ fn shared_area(inputs: &[Arc<Picture>], matrices: &[Matrix3<f64>]) -> Result<Ali
         (left, right) = (left.max(across[1].ceil()), right.min(across[2].floor()));
         (top, bottom) = (top.max(down[1].ceil()), bottom.min(down[2].floor()));
     }
-    let placement = |matrix: &Matrix3<f64>| Placement {
+    let placement = |(matrix, bend): (&Matrix3<f64>, &Option<Bend>)| Placement {
         matrix: (matrix * scaling(1.0, left, top)).transpose().into(),
         mirrored: matrix[(0, 0)] < 0.0,
         resampled: !moves_whole_pixels(matrix),
+        bend: bend.clone().map(|bend| Bend { left: -left, top: -top, ..bend }),
     };
     let (width, height) = ((right - left + 1.0) as u32, (bottom - top + 1.0) as u32);
-    let alignment = Alignment { width, height, placements: matrices.iter().map(placement).collect() };
+    let alignment = Alignment { width, height, placements: matrices.iter().zip(bends).map(placement).collect() };
     if suits(&alignment, inputs) { Ok(alignment) } else { Err(ErrorKind::Input.because("The pictures share no area.")) }
 }
 

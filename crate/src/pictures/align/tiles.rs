@@ -5,16 +5,15 @@ use nalgebra::Matrix3;
 use super::correlate::{Correlator, Surface};
 use crate::model::{Picture, PictureMeta, Pixels};
 use crate::pictures::resample::project;
-use crate::pictures::stored::{Stored, luma, with_values};
+use crate::pictures::stored::{Stored, with_values};
 
 /// The longer side of a thumbnail. A tile of it must span more than the pictures may be off by.
 const THUMBNAIL: usize = 384;
-/// Tiles along the longer side. More are slower and give a surer fit.
-const MOST_TILES: usize = 8;
+
 /// A tile that matches by this much does not do so by chance.
 pub const SURE: f32 = 6.0;
 
-/// A picture, and a small grey copy of it.
+/// A picture, and a small grey copy of it. Green stands for grey: it carries most of the detail at a third of the cost.
 pub struct Pyramid<'a> {
     pub full: &'a Picture,
     thumbnail: Option<Picture>,
@@ -38,8 +37,8 @@ impl<'a> Pyramid<'a> {
             let mut grey = vec![0.0; width * height];
             with_values!(full, values => for (y, out) in grey.chunks_exact_mut(width).enumerate() {
                 for (down, across) in taps.iter().flat_map(|down| taps.iter().map(move |across| (down, across))) {
-                    let row = values[((y * side + down) * full.width + across) * planes..].chunks(side * planes);
-                    out.iter_mut().zip(row).for_each(|(sum, cell)| *sum += luma(&cell[..planes]));
+                    let row = &values[((y * side + down) * full.width + across) * planes + planes / 2..];
+                    add_every(side * planes, row, out);
                 }
             });
             Picture { width, height, planes: 1, pixels: Pixels::F32(grey), alpha: None, meta: PictureMeta::default() }
@@ -63,15 +62,20 @@ impl<'a> Pyramid<'a> {
             tile.extend((0..side).map(|column| {
                 let x = (start.0 as f32 + stride.0 * column as f32).clamp(0.0, last_x);
                 let y = (start.1 as f32 + stride.1 * column as f32).clamp(0.0, last_y);
-                // Green stands for grey: it carries most of the detail, at a third of the cost.
-                let at = (y as usize * width + x as usize) * planes + planes / 2;
-                let (across, down) = (x - x.floor(), y - y.floor());
+
+                let at = (y as i32 as usize * width + x as i32 as usize) * planes + planes / 2;
+                let (across, down) = (x - x as i32 as f32, y - y as i32 as f32);
                 let line = |at: usize| values[at].value() + across * (values[at + planes].value() - values[at].value());
                 line(at) + down * (line(at + width * planes) - line(at))
             }));
         });
         tile
     }
+}
+
+#[inline(never)]
+fn add_every<T: Stored>(stride: usize, values: &[T], sums: &mut [f32]) {
+    sums.iter_mut().enumerate().for_each(|(index, sum)| *sum += values[index * stride].value());
 }
 
 /// Scales about the origin, then shifts.
@@ -96,13 +100,13 @@ pub struct Pair<'a> {
 
 impl Pair<'_> {
     /// Compares tiles from all over, with points `step` pixels apart. `matrix` takes the fixed picture to the moving.
-    pub fn matches(&self, matrix: &Matrix3<f64>, step: f64) -> Vec<Match> {
+    /// There are up to `most` tiles along the longer side.
+    pub fn matches(&self, matrix: &Matrix3<f64>, step: f64, most: usize) -> Vec<Match> {
         let (side, fixed, moving) = (self.correlator.side, self.fixed.full, self.moving.full);
         let (span, longer) = (side as f64 * step, fixed.width.max(fixed.height) as f64);
         let starts = |length: usize| -> Vec<f64> {
             let room = (length as f64 - span).max(0.0);
-            let count =
-                ((MOST_TILES as f64 * length as f64 / longer).ceil()).min((2.0 * room / span).ceil() + 1.0).max(2.0);
+            let count = ((most as f64 * length as f64 / longer).ceil()).min((2.0 * room / span).ceil() + 1.0).max(2.0);
             // Small tiles keep off the rim, which the other picture may not cover.
             let inset = ((length as f64 / count - span) / 2.0).max(0.0);
             (0..count as usize).map(|i| (inset + i as f64 * (room - 2.0 * inset) / (count - 1.0)).floor()).collect()

@@ -11,8 +11,9 @@ const PATCHES: usize = 1500;
 const ENOUGH_EDGES: usize = 1200;
 /// Lossy compression distorts blocks smaller than this.
 const LOSSY_SIDE: usize = 4;
-/// A size whose outputs are more alike than this many times the least is out: noise or a real likeness of the sources
-/// has pulled it aside.
+/// Two sizes disagree if the squared gap between them is this many times the variance of the coarser.
+const BEYOND_CHANCE: f64 = 4.0;
+/// A coarser size is no better if its outputs are this many times more alike.
 const LIKENESS_MARGIN: f64 = 1.35;
 
 /// An edge fit.
@@ -26,6 +27,10 @@ pub(super) struct EdgeFit {
     pub errors: DMatrix<f64>,
     /// How much each pair of outputs has in common.
     pub likeness: DMatrix<f64>,
+    /// The share of each pair's edges that points to a third source.
+    pub slants: DMatrix<f64>,
+    /// How much of one output a sound fit on the next coarser blocks puts in another, beyond chance.
+    pub dissent: f64,
     pub edges: usize,
     pub last_move: f64,
     /// The matrices that the solver passed through.
@@ -60,28 +65,35 @@ impl EdgeFit {
             errors: fit.errors(&chosen.iter().map(|edge| tiles[*edge]).collect::<Vec<_>>()),
             likeness: patches(blocks).likeness(&rows),
             rows,
+            slants: fit.slants(),
+            dissent: 0.0,
             edges: values.len(),
             last_move: fit.last_move,
             steps,
         }
     }
 
-    /// The fit on the size of block that errs least. Noise biases small blocks, and chance sways large ones.
+    /// The fit on the finest blocks that the coarser ones bear out. Noise biases small blocks, chance sways large ones.
     pub fn best(levels: &[Blocks], basis: &DMatrix<f64>, lossy: bool) -> Self {
         let usable = levels.iter().rposition(|blocks| blocks.edge_count() >= ENOUGH_EDGES).unwrap_or(0);
         let first = levels[..usable].iter().filter(|blocks| lossy && blocks.side < LOSSY_SIDE).count();
-        let mut fits: Vec<_> = levels[first..=usable].iter().map(|blocks| EdgeFit::new(blocks, basis, false)).collect();
+        let mut coarser = levels[first + 1..=usable].iter().map(|blocks| EdgeFit::new(blocks, basis, false)).peekable();
         let variance = |fit: &EdgeFit| mean_of_pairs(&fit.errors.map(|error| error * error));
-        // What sets a fit apart from the next coarser one, beyond chance, is its bias.
-        let risk = |index: usize| {
-            let gap = |coarser: &EdgeFit| fits[index].gap(&coarser.rows) - variance(coarser) - variance(&fits[index]);
-            variance(&fits[index]) + fits.get(index + 1).map_or(0.0, gap).max(0.0)
-        };
-        let least = fits.iter().map(|fit| mean_of_pairs(&fit.likeness)).fold(f64::INFINITY, f64::min);
-        let contenders =
-            (0..fits.len()).filter(|index| mean_of_pairs(&fits[*index].likeness) <= LIKENESS_MARGIN * least);
-        let best = contenders.min_by(|a, b| risk(*a).total_cmp(&risk(*b)));
-        fits.swap_remove(best.unwrap_or(0))
+        let surprise = |fit: &EdgeFit, next: &EdgeFit| fit.gap(&next.rows) / variance(next);
+        let mut best = EdgeFit::new(&levels[first], basis, false);
+        while let Some(next) = coarser.next() {
+            // A bias from noise fades as the blocks grow. A real likeness of the sources does the opposite.
+            let disputed = surprise(&best, &next) > BEYOND_CHANCE
+                && mean_of_pairs(&next.likeness) < LIKENESS_MARGIN * mean_of_pairs(&best.likeness);
+            let biased =
+                disputed && coarser.peek().is_some_and(|after| surprise(&next, after) < surprise(&best, &next));
+            if !biased && variance(&best) <= variance(&next) {
+                best.dissent = if disputed { best.gap(&next.rows).sqrt() } else { 0.0 };
+                break;
+            }
+            best = next;
+        }
+        best
     }
 
     /// The mean squared share of one of these outputs in another of `rows`, whatever their order.

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::PictureProblem;
 use super::edge_fit::EdgeFit;
-use super::judge::{Look, edge_verdict, finds_no_mixing, looks};
+use super::judge::{Look, edge_verdict, edges_say_nothing, finds_no_mixing, looks};
 use super::view::View;
 use crate::estimators::cone;
 use crate::kernels::Samples;
@@ -13,6 +13,10 @@ use crate::separation::convention::{mixing_for, rescale};
 
 /// Dyes whose edges are more alike than this lie in the same places, which misleads the edge fit.
 const OVERLAPPING: f64 = 0.2;
+/// So it does if they leave it with a standard error above this.
+const UNSURE: f64 = 0.012;
+/// A cone that leaves less than this of one output of the edge fit in another is borne out by it.
+const BORNE_OUT: f64 = 0.1;
 /// The cone is fitted on blocks of this side or more, as noise widens it.
 const CONE_SIDE: usize = 2;
 /// A fit on pixels that leaves this much of one output of a good edge fit in another has gone wrong.
@@ -34,6 +38,10 @@ pub(super) struct Estimate {
     pub note: String,
     /// Whether the rows only pick out the inputs.
     pub unmixed: bool,
+    /// Whether every output was seen to have two sharp bounds.
+    boxed: bool,
+    /// The matrices that its solver passed through after the edge fit.
+    steps: Vec<DMatrix<f64>>,
 }
 
 /// Keeps the steps of a solver that works on combinations of the inputs.
@@ -60,19 +68,20 @@ impl Contest<'_> {
     pub fn decide(&self, observer: &mut dyn Observer) -> Result<Estimate> {
         let options = &self.problem.options;
         self.edges.steps.iter().for_each(|rows| observer.step(rows));
-        let (estimate, steps) = match (options.method, options.estimator) {
-            (Method::Auto, None) => self.best()?,
-            (Method::Auto, Some(Estimator::Edges)) => (self.by_edges()?, Vec::new()),
-            _ => self.by_pixels(options)?,
+        let by_edges = self.by_edges()?;
+        let estimate = match (options.method, options.estimator) {
+            (Method::Auto, None) => self.best(by_edges)?,
+            (Method::Auto, Some(Estimator::Edges)) => by_edges,
+            _ => self.by_pixels(options, &by_edges)?,
         };
-        steps.iter().for_each(|rows| observer.step(rows));
+        estimate.steps.iter().for_each(|rows| observer.step(rows));
         Ok(estimate)
     }
 
-    fn best(&self) -> Result<(Estimate, Vec<DMatrix<f64>>)> {
-        let by_edges = self.by_edges()?;
+    fn best(&self, by_edges: Estimate) -> Result<Estimate> {
         let overlap = |i: usize, j: usize| {
-            by_edges.looks[i].layer && by_edges.looks[j].layer && self.edges.likeness[(i, j)] > OVERLAPPING
+            let unsure = self.edges.errors[(i, j)].max(self.edges.errors[(j, i)]) > UNSURE;
+            by_edges.looks[i].layer && by_edges.looks[j].layer && (unsure || self.edges.likeness[(i, j)] > OVERLAPPING)
         };
         let count = by_edges.rows.nrows();
         let overlapping = (0..count).any(|i| (0..count).any(|j| overlap(i, j)));
@@ -81,12 +90,14 @@ impl Contest<'_> {
         }
         // Compression and noise blunt the bounds of a picture, so the range wins only where they are seen to be sharp.
         if by_edges.verdict.level != Level::Good && !by_edges.unmixed && !self.problem.lossy {
-            let by_range = self.by_pixels(&Options { method: Method::Range, ..self.problem.options.clone() });
-            if let Some(won) = by_range.ok().filter(|(estimate, _)| estimate.verdict.level == Level::Good) {
+            let by_range =
+                self.by_pixels(&Options { method: Method::Range, ..self.problem.options.clone() }, &by_edges);
+            if let Some(won) = by_range.ok().filter(|estimate| estimate.boxed && estimate.verdict.level == Level::Good)
+            {
                 return Ok(won);
             }
         }
-        Ok((by_edges, Vec::new()))
+        Ok(by_edges)
     }
 
     /// The sign and scale of the convention, and each output's largest share in the variance of an input.
@@ -128,6 +139,8 @@ impl Contest<'_> {
             verdict: Verdict::default(),
             note,
             unmixed: false,
+            boxed: false,
+            steps: Vec::new(),
         })
     }
 
@@ -140,8 +153,10 @@ impl Contest<'_> {
         if finds_no_mixing(view, fit) {
             let mut estimate = self.estimate(view.rank.basis.clone(), Estimator::Edges, note)?;
             (estimate.unmixed, estimate.planes) = (true, None);
+            // Channels of a microscope are in register, but photographs may just be too far apart to line up.
+            let level = if self.problem.dyes.is_some() { Level::Good } else { Level::Doubtful };
             estimate.verdict.add(
-                Level::Doubtful,
+                level,
                 "No mixing found: the pictures come back as they were. If they do show the same layers, check that \
                  they were taken from the same place.",
             );
@@ -150,11 +165,11 @@ impl Contest<'_> {
         let mut estimate = self.estimate(fit.rows.clone(), Estimator::Edges, note)?;
         let of_planes = |planes: &Vec<EdgeFit>| planes.iter().map(|plane| &plane.likeness).sum::<DMatrix<f64>>() / 3.0;
         let likeness = estimate.planes.as_ref().map_or_else(|| fit.likeness.clone(), of_planes);
-        estimate.verdict = edge_verdict(fit, &likeness, &estimate.looks, &estimate.kept);
+        estimate.verdict = edge_verdict(self.problem, fit, &likeness, &estimate.looks, &estimate.kept);
         Ok(estimate)
     }
 
-    fn by_cone(&self, open: &dyn Fn(usize, usize) -> bool) -> Result<(Estimate, Vec<DMatrix<f64>>)> {
+    fn by_cone(&self, open: &dyn Fn(usize, usize) -> bool) -> Result<Estimate> {
         let means = self.view.blocks(CONE_SIDE.max(self.edges.side / 2)).means();
         let means = means.select(&(0..means.len()).step_by(means.len().div_ceil(CONE_SAMPLES)).collect::<Vec<_>>());
         let zero = cone::zero(&means);
@@ -164,18 +179,19 @@ impl Contest<'_> {
         let rows = cone::fit(&amounts, start, open, &mut |rows| steps.push(rows.clone()));
         let note = "The sources lie in the same places, so the mix was found from their shared zero.".into();
         let mut estimate = self.estimate(rows, Estimator::Range, note)?;
-        if !self.problem.colour_planes {
+        let borne_out = self.edges.likeness.max() < OVERLAPPING && self.edges.gap(&estimate.rows) < BORNE_OUT.powi(2);
+        if !(self.problem.colour_planes || borne_out) {
             estimate.verdict.add(
                 Level::Doubtful,
                 "Some sources overlap, so as much was taken from each as leaves it non-negative. That is right if each \
                  appears alone somewhere: check it against a sample with one dye.",
             );
         }
-        Ok((estimate, steps))
+        Ok(Estimate { steps, ..estimate })
     }
 
     /// An estimator for samples in no order, on the pixels. It has false minima there, so it starts from the edge fit.
-    fn by_pixels(&self, options: &Options) -> Result<(Estimate, Vec<DMatrix<f64>>)> {
+    fn by_pixels(&self, options: &Options, by_edges: &Estimate) -> Result<Estimate> {
         let (inputs, basis) = (self.problem.pixels.toned(self.view.response, None), &self.view.rank.basis);
         let combined = |weights: nalgebra::RowDVector<f64>| {
             let mut sums = vec![0.0; inputs[0].len()];
@@ -190,13 +206,18 @@ impl Contest<'_> {
         let options = Options { sources: None, region: None, ..options.clone() };
         let mut recorder = Recorder { basis, steps: Vec::new() };
         let slices: Vec<&[f64]> = channels.iter().map(Vec::as_slice).collect();
-        let fit = crate::separation::fit_samples(&slices, Some(&start), &options, &mut recorder)?;
+        let fit = crate::separation::fit_samples(
+            &slices,
+            Some(&start).filter(|_| !edges_say_nothing(&by_edges.looks, &by_edges.kept)),
+            &options,
+            &mut recorder,
+        )?;
 
         let note = format!("The mix was found from {} pixel values.", inputs[0].len());
         let mut estimate = self.estimate(&fit.unmixing * basis, fit.estimator, note)?;
         (estimate.m, estimate.verdict) = (Some(fit.m), fit.verdict);
         // Pixels of unrelated pictures are dependent too, so where the edges can judge, they do.
-        if self.by_edges()?.verdict.level == Level::Good {
+        if by_edges.verdict.level == Level::Good || by_edges.unmixed {
             estimate.verdict = Verdict::default();
             if self.edges.gap(&estimate.rows) > STRAYED * STRAYED {
                 estimate.verdict.add(
@@ -206,7 +227,7 @@ impl Contest<'_> {
                 );
             }
         }
-        Ok((estimate, recorder.steps))
+        Ok(Estimate { boxed: fit.boxed, steps: recorder.steps, ..estimate })
     }
 }
 

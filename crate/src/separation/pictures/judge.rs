@@ -16,11 +16,19 @@ const NOISE_FALL: f32 = 0.4;
 /// Noise that grows with the light looks a little sparse, but specks on black are sparser than this.
 const SPECKS: f64 = 0.15;
 /// Noise that makes up less than this share of every input's variance was never one of the layers.
-const FAINT: f64 = 0.1;
+const FAINT: f64 = 0.03;
 /// Likeness above which traces of one output can be seen in another, and above which they are hardly apart.
 const ALIKE: (f64, f64) = (0.3, 0.7);
+/// The likeness allowed to an output with less than the first share of any input, which may be a ghost of the others.
+const GHOSTLY: (f64, f64) = (0.01, 0.15);
+/// A slant that holds this share of the edges is a further layer.
+const SLANTED: f64 = 0.018;
+/// Blocks of two sizes that differ by this much of one source in another cannot both be right.
+const DISSENT: f64 = 0.1;
+/// The standard error allowed where lining up found nothing in common, which a true mix nearly always has.
+const UNSURE_IF_UNMATCHED: f64 = 0.01;
 /// A standard error of this much of one source in another may leave a visible ghost.
-const UNSURE: f64 = 0.025;
+const UNSURE: f64 = 0.07;
 /// Fewer edges than this for each source are too few to tell whether a fit is right.
 const FEWEST_EDGES: usize = 150;
 /// A solver whose last sweep moved more than this has not converged.
@@ -28,7 +36,7 @@ const RESTLESS: f64 = 0.005;
 /// A leak is real if it is this many standard errors.
 const SIGNIFICANT: f64 = 4.0;
 /// Leaks under the first are never real, and those over the second always are.
-const LEAKS: (f64, f64) = (0.002, 0.03);
+const LEAKS: (f64, f64) = (0.004, 0.03);
 
 /// What one output looks like.
 pub(super) struct Look {
@@ -36,6 +44,7 @@ pub(super) struct Look {
     pub role: Role,
     /// Whether it is one of the layers, and not the faint noise of a sensor.
     pub layer: bool,
+    share: f64,
 }
 
 /// `shares` holds, for each output, the largest share that it has in the variance of an input.
@@ -47,7 +56,12 @@ pub(super) fn looks(view: &View, rows: &DMatrix<f64>, side: usize, shares: &[f64
         let power = |edges: &[f32]| dot(edges, edges) / edges.len() as f32;
         let sparsity = sparsity(fine.row(output));
         let noise = sparsity < SPECKS && power(coarse.row(output)) < NOISE_FALL * power(fine.row(output));
-        Look { sparsity, role: if noise { Role::Noise } else { Role::Source }, layer: !noise || *share > FAINT }
+        Look {
+            sparsity,
+            role: if noise { Role::Noise } else { Role::Source },
+            layer: !noise || *share > FAINT,
+            share: *share,
+        }
     };
     shares.iter().enumerate().map(look).collect()
 }
@@ -59,25 +73,46 @@ fn worst(pairs: &DMatrix<f64>, looks: &[Look], kept: &[usize]) -> f64 {
     layers().filter(|i| kept.contains(i)).map(row).fold(0.0, f64::max)
 }
 
-/// What is wrong with an edge fit, if anything. `likeness` is that of its outputs as they will be drawn.
-pub(super) fn edge_verdict(fit: &EdgeFit, likeness: &DMatrix<f64>, looks: &[Look], kept: &[usize]) -> Verdict {
-    let mut verdict = Verdict::default();
+/// Whether a `kept` layer and some other both lack clear edges.
+pub(super) fn edges_say_nothing(looks: &[Look], kept: &[usize]) -> bool {
     let edgeless = |output: &usize| looks[*output].layer && looks[*output].sparsity < GAUSSIAN;
-    let likeness = worst(likeness, looks, kept);
-    if (0..looks.len()).filter(edgeless).count() >= 2 && kept.iter().any(edgeless) {
+    (0..looks.len()).filter(edgeless).count() >= 2 && kept.iter().any(edgeless)
+}
+
+/// What is wrong with an edge fit, if anything. `likeness` is that of its outputs as they will be drawn.
+pub(super) fn edge_verdict(
+    problem: &PictureProblem,
+    fit: &EdgeFit,
+    likeness: &DMatrix<f64>,
+    looks: &[Look],
+    kept: &[usize],
+) -> Verdict {
+    let mut verdict = Verdict::default();
+    let all_layers = looks.iter().all(|look| look.layer);
+    let ghost = |i: &usize| looks[*i].layer && looks[*i].share < GHOSTLY.0 && worst(likeness, looks, &[*i]) > GHOSTLY.1;
+    // The rim of a book lies along a slant on both of its sides.
+    let slanted = worst(&fit.slants, looks, kept) > SLANTED && !problem.alignment.has_mirror();
+    let (likeness, error) = (worst(likeness, looks, kept), worst(&fit.errors, looks, kept));
+    if edges_say_nothing(looks, kept) {
         verdict.add(Level::Failed, "Two of the layers have no clear edges, so nothing tells them apart.");
-    } else if likeness > ALIKE.0 {
+    } else if likeness > ALIKE.0 || slanted || kept.iter().any(ghost) {
         verdict.add(
             if likeness > ALIKE.1 { Level::Failed } else { Level::Doubtful },
             "The sources still show traces of one another. There may be more layers than pictures, or a mix that \
              changes across the frame: add a picture, or fit on a smaller region.",
         );
-    } else if fit.edges < FEWEST_EDGES * looks.len() || worst(&fit.errors, looks, kept) > UNSURE {
+    } else if (problem.unmatched && error > UNSURE_IF_UNMATCHED) || (fit.dissent > DISSENT && all_layers) {
+        verdict.add(
+            Level::Doubtful,
+            "The details of the pictures do not match, so they may not be lined up. Take the shots from one place, \
+             or crop them to the same view.",
+        );
+    } else if fit.edges < FEWEST_EDGES * looks.len() || error > UNSURE {
         verdict.add(
             Level::Doubtful,
             "There is too little detail to be sure of the mix. Try larger or sharper pictures, or a larger region.",
         );
-    } else if fit.last_move > RESTLESS && looks.iter().all(|look| look.layer) {
+    } else if fit.last_move > RESTLESS && all_layers {
         verdict.add(Level::Doubtful, "The fit did not settle. Try another block size, or fit on a region.");
     }
     verdict
@@ -112,7 +147,8 @@ pub(super) fn add_findings(verdict: &mut Verdict, problem: &PictureProblem, laye
              shots: turn the polariser, or light one layer more.",
         );
     }
-    if problem.layers_moved {
+    // Specks in two microscope channels match by chance at many shifts, and there is no second camera position.
+    if problem.layers_moved && problem.dyes.is_none() {
         verdict.add(
             Level::Doubtful,
             "The layers moved separately between the shots, so no one matrix separates them. Keep the camera still, \

@@ -18,13 +18,15 @@ pub(super) enum Dyes {
 /// Squares along each side of a picture. Tissue has both its stains in most, and a scene has areas of one colour.
 const ZONES: usize = 8;
 /// The most that densities may leave the plane of two stains, as a share of their size.
-const FLAT: f64 = 0.1;
+const FLAT: f64 = 0.08;
 /// The least that they must spread within that plane, or there is only one colour.
 const TWO_COLOURS: f64 = 0.02;
 /// The density from which a pixel is stained and not background.
 const STAINED: f64 = 0.1;
 /// The share of the variation in hue that lies within the zones, from which a picture is taken for tissue.
-const MINGLED: f64 = 0.75;
+const MINGLED: f64 = 0.4;
+/// A stain lets some colour through, so the least of a pixel's densities stays under this. Shadows do not.
+const DEEPEST_STAIN: f64 = 0.48;
 
 /// Whether the red, green and blue planes of one picture are mixtures: those of a stained slide, of inks on paper, or
 /// of fluorescence. If not, it is an ordinary photograph, and separating it takes a second shot.
@@ -75,7 +77,7 @@ fn minor_axes(vectors: &[Vector3<f64>]) -> (f64, f64) {
 fn glows(colours: &[Vector3<f64>]) -> bool {
     let peak = quantile(colours, 0.998, |colour| colour.max());
     let lit: Vec<_> = colours.iter().copied().filter(|colour| colour.max() > 0.3 * peak).collect();
-    let dark = quantile(colours, 0.5, |colour| colour.max()) < 0.3 * peak;
+    let dark = quantile(colours, 0.3, |colour| colour.max()) < 0.12 * peak;
     let strong = quantile(&lit, 0.5, |colour| colour.min() / colour.max()) < 0.4;
     let empty_plane = (0..3).any(|plane| quantile(colours, 0.998, |colour| colour[plane]) < 0.05 * peak);
     let second_hue = minor_axes(&lit).0;
@@ -91,7 +93,7 @@ fn absorbs(colours: &[Vector3<f64>]) -> bool {
     let (stained, zones): (Vec<Vector3<f64>>, Vec<usize>) =
         densities.iter().zip(scattered(colours.len()).map(zone)).filter(|(d, _)| d.max() > STAINED).unzip();
     let (second, third) = minor_axes(&stained);
-    if !(white.min() > 0.6 && second > TWO_COLOURS && stained.len() > colours.len() / 100) {
+    if !(white.min() > 0.65 && second > TWO_COLOURS && stained.len() > colours.len() / 100) {
         return false;
     }
 
@@ -110,6 +112,6 @@ fn absorbs(colours: &[Vector3<f64>]) -> bool {
     let overall = totals.iter().map(|(_, sum)| sum).sum::<Vector3<f64>>().norm_squared() / stained.len() as f64;
     let mingled = (power - by_zone) / (power - overall);
     let mostly_pink = pink.count() as f64 > 0.85 * stained.len() as f64;
-    let pitch_black = quantile(&densities, 0.99, |density| density.min()) > 1.1;
-    mostly_pink || (third < FLAT && (on_paper || (mingled > MINGLED && !pitch_black)))
+    let shadows = quantile(&densities, 0.99, |density| density.min()) > DEEPEST_STAIN;
+    mostly_pink || (third < FLAT && (on_paper || (mingled > MINGLED && !shadows)))
 }

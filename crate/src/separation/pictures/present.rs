@@ -3,9 +3,12 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::kernels::moments;
-use crate::model::{Levels, Model, Role, Tone};
+use crate::model::{Alignment, Levels, Model, Role, Tone};
 use crate::pictures::{Response, Survey, quantiles, spanning};
 use crate::separation::convention::strongest_first;
+
+/// The share of a page that is shown darker than white. The rest is paper, in which any trace of the back burns out.
+const PAGE_WHITE: f64 = 0.93;
 
 /// The mean and covariance of the inputs in a tone response: of one plane, or of all.
 pub(super) fn moments_in(survey: &Survey, response: Response, plane: Option<usize>) -> (DVector<f64>, DMatrix<f64>) {
@@ -61,6 +64,14 @@ pub(super) fn set_baseline_and_display(model: &mut Model, survey: &Survey, full_
         response.undo(&mut shown);
         let levels = spanning(&shown);
         match model.sources[source].role {
+            Role::Source if model.alignment.as_ref().is_some_and(Alignment::has_mirror) => {
+                let [middle, paper] = quantiles(&shown, [0.5, PAGE_WHITE]);
+                if middle > 0.6 * levels.white && paper > levels.black {
+                    Levels { white: paper, ..levels }
+                } else {
+                    levels
+                }
+            }
             Role::Source => levels,
             // These have no black of their own.
             Role::Noise | Role::Residual => {

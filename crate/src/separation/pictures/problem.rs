@@ -36,6 +36,7 @@ pub struct PictureProblem {
     pub(super) inputs: Vec<InputFacts>,
     pub(super) alignment: Alignment,
     pub(super) layers_moved: bool,
+    pub(super) unmatched: bool,
     pub(super) full_scale: f64,
     /// Whether some input was compressed with loss.
     pub(super) lossy: bool,
@@ -51,7 +52,7 @@ pub struct PictureProblem {
 }
 
 /// Some frames from all through a stack.
-pub(super) fn scenes<'a>(pictures: &'a Pictures, alignment: &Alignment, full_scale: f64) -> Vec<Scene<'a>> {
+pub(super) fn scenes<'a>(pictures: &'a Pictures, alignment: &'a Alignment, full_scale: f64) -> Vec<Scene<'a>> {
     let (count, used) = (pictures.frames.len(), pictures.frames.len().min(MOST_FRAMES));
     (0..used).map(|i| Scene::new(pictures, (2 * i + 1) * count / (2 * used), alignment, full_scale)).collect()
 }
@@ -94,12 +95,11 @@ impl PictureProblem {
 
         let for_range = options.method != Method::Auto || options.estimator.is_some();
         let count = if for_range { FOR_RANGE.0.min(FOR_RANGE.1 / inputs.len()).max(SURVEYED) } else { SURVEYED };
-        let same = count == SURVEYED && area == Area::whole(&frames[0]);
-        let pixels = if same { whole.clone() } else { Survey::of(&frames, &area, count) };
+        let pixels = Survey::of(&frames, &area, count);
         if pixels.pixels() < FEWEST_PIXELS {
             return Err(ErrorKind::Input.because("Too few pixels are opaque in every picture to fit on."));
         }
-        let ceilings = pixels.ceilings();
+        let ceilings = pixels.ceilings(&frames[0], full_scale);
         let cells = Cells::gather(&frames, &area, side.min(largest_block), &ceilings);
         // Where most pixels are at the ceiling, it is the background and not a highlight.
         let pixels =
@@ -126,6 +126,7 @@ impl PictureProblem {
             options: options.clone(),
             inputs: facts.collect(),
             layers_moved: aligned.layers_moved,
+            unmatched: aligned.unmatched,
             alignment: aligned.alignment,
             full_scale,
             lossy: inputs.iter().any(|picture| picture.meta.lossy),

@@ -4,18 +4,22 @@ use nalgebra::DMatrix;
 
 use super::PictureProblem;
 use super::edge_fit::{EdgeFit, mean_of_pairs, patches};
+use super::judge::finds_no_mixing;
 use super::planes::Dyes;
 use super::rank::Rank;
 use crate::model::Tone;
 use crate::pictures::{Blocks, Plane, Response};
 
 /// The likeness that unrelated pictures reach by chance. No other view can do clearly better.
-const CHANCE: f64 = 0.085;
+const CHANCE: f64 = 0.1;
 /// Likeness under this is that of a clean separation.
-pub(super) const CLEAN: f64 = 0.14;
+pub(super) const CLEAN: f64 = 0.125;
 /// Another view is taken if it brings the likeness under this share: at all events, and if the result is clean.
 /// Real files are never quite linear in any tone, and for a small gain the stored values are the safer.
 const CLEAR_GAIN: (f64, f64) = (0.6, 0.85);
+
+/// The share of the likeness that is allowed to the view that is expected.
+const EXPECTED: f64 = 1.1;
 /// Clipped cells are fitted after all if the others give less than this share of the edges' power.
 const LEFT_BY_CLIPPING: f64 = 0.02;
 /// JPEG stores colour at half the resolution, so planes are compared in blocks no smaller than this.
@@ -53,15 +57,29 @@ impl View {
         let with_clipped = !problem.cells.any_clipped() || power(false) < LEFT_BY_CLIPPING * power(true);
         let first = View::new(problem, known.unwrap_or(Tone::Stored), with_clipped, problem.options.block);
         progress(0.5);
+        let page = problem.alignment.has_mirror();
         // Dark photographs pass for fluorescence, so those that are not counts may still be in linear light.
         let settled = problem.options.tone.is_some()
             || (known.is_some() && (problem.colour_planes || problem.full_scale != 255.0));
-        let Some(fit) = first.fit.as_ref().filter(|_| !settled && first.likeness() > CHANCE) else { return first };
+
+        let Some(fit) = first.fit.as_ref().filter(|_| !settled && (page || first.likeness() > CHANCE)) else {
+            return first;
+        };
 
         let others = [Tone::Linear, Tone::Density].map(|tone| View::new(problem, tone, with_clipped, Some(fit.side)));
         progress(0.7);
-        let rival = others.into_iter().min_by(|a, b| a.likeness().total_cmp(&b.likeness()));
-        match rival.filter(|rival| clearly_better(rival.likeness(), first.likeness())) {
+        // Compression errors can pass for a lower rank in a steep tone response.
+        let others = others.into_iter().filter(|view| !problem.lossy || view.rank.basis.nrows() == fit.rows.nrows());
+        // A curve can hide a faint leak, which is no gain.
+        let others = others.filter(|view| !view.fit.as_ref().is_some_and(|fit| finds_no_mixing(view, fit)));
+        let rival = others.min_by(|a, b| a.likeness().total_cmp(&b.likeness()));
+        // The two sides of a page are known to add up in density, so there it need only be about as good.
+        let expected = |rival: &View| page && rival.tone == Tone::Density;
+        let wins = |rival: &View| {
+            clearly_better(rival.likeness(), first.likeness())
+                || (expected(rival) && rival.likeness() < EXPECTED * first.likeness())
+        };
+        match rival.filter(wins) {
             Some(rival) => View::new(problem, rival.tone, with_clipped, problem.options.block),
             None => first,
         }
