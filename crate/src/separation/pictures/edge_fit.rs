@@ -15,6 +15,8 @@ const LOSSY_SIDE: usize = 4;
 const BEYOND_CHANCE: f64 = 4.0;
 /// A coarser size is no better if its outputs are this many times more alike.
 const LIKENESS_MARGIN: f64 = 1.35;
+/// Nor is it if this much more of its edges lies on a slant, as when lines of text on both sides coincide.
+const SLANT_MARGIN: f64 = 0.015;
 
 /// An edge fit.
 #[derive(Clone)]
@@ -84,7 +86,8 @@ impl EdgeFit {
         while let Some(next) = coarser.next() {
             // A bias from noise fades as the blocks grow. A real likeness of the sources does the opposite.
             let disputed = surprise(&best, &next) > BEYOND_CHANCE
-                && mean_of_pairs(&next.likeness) < LIKENESS_MARGIN * mean_of_pairs(&best.likeness);
+                && mean_of_pairs(&next.likeness) < LIKENESS_MARGIN * mean_of_pairs(&best.likeness)
+ && next.slants.max() < best.slants.max() + SLANT_MARGIN;
             let biased =
                 disputed && coarser.peek().is_some_and(|after| surprise(&next, after) < surprise(&best, &next));
             if !biased && variance(&best) <= variance(&next) {

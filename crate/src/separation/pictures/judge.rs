@@ -34,7 +34,7 @@ const FEWEST_EDGES: usize = 150;
 /// A solver whose last sweep moved more than this has not converged.
 const RESTLESS: f64 = 0.005;
 /// A leak is real if it is this many standard errors.
-const SIGNIFICANT: f64 = 4.0;
+const SIGNIFICANT: f64 = 5.0;
 /// Leaks under the first are never real, and those over the second always are.
 const LEAKS: (f64, f64) = (0.004, 0.03);
 
