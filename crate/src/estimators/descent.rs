@@ -24,10 +24,15 @@ pub struct Curvature {
     pub own: Matrix2<f64>,
 }
 
+impl Curvature {
+    /// So stiff that the output's row does not move.
+    pub const HELD: Self = Self { across: 1e30, own: Matrix2::new(1e30, 0.0, 0.0, 1e30) };
+}
+
 pub trait Spread {
     /// The summed spread of the outputs, and its gradient. `w` has a column for each channel, and may have one more
-    /// for an offset.
-    fn measure(&mut self, w: &DMatrix<f64>) -> (f64, DMatrix<f64>);
+    /// for an offset. Any value above `ceiling` will be rejected, so it need only be a lower bound.
+    fn measure(&mut self, w: &DMatrix<f64>, ceiling: f64) -> (f64, DMatrix<f64>);
 
     fn curvature(&self, output: usize) -> Curvature;
 }
@@ -54,7 +59,7 @@ type Secant = (DMatrix<f64>, DMatrix<f64>);
 /// Lowers the contrast from `w`. The range has a kink at its minimum, where the gradient does not vanish, so this
 /// stops on what the steps achieve. False if it ran out of them first.
 pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, watch: Watch) -> bool {
-    let Some(mut here) = evaluate(spread, w.clone(), limits.channels) else {
+    let Some(mut here) = evaluate(spread, w.clone(), limits.channels, f64::INFINITY) else {
         return false;
     };
     let mut memory: VecDeque<Secant> = VecDeque::new();
@@ -92,13 +97,14 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
 }
 
 /// None where the rows are dependent, or the numbers overflow.
-fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize) -> Option<Point> {
+fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: f64) -> Option<Point> {
     let rows = w.columns(0, channels);
     let gram = (rows * rows.transpose()).cholesky()?;
-    let (value, mut gradient) = spread.measure(&w);
+    let volume = gram.ln_determinant() / 2.0;
+    let (value, mut gradient) = spread.measure(&w, ceiling + volume);
     let mut weights = gradient.columns_mut(0, channels);
     weights -= gram.solve(&rows);
-    let value = value - gram.ln_determinant() / 2.0;
+    let value = value - volume;
     (value.is_finite() && gradient.sum().is_finite()).then_some(Point { w, value, gradient })
 }
 
@@ -129,7 +135,7 @@ fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, 
     for (i, curvature) in curvatures.iter().enumerate() {
         for (j, other) in curvatures[..i].iter().enumerate() {
             let (a, b) = (curvature.across, other.across);
-            let lift = (LEAST_CURVATURE - ((a + b) - ((a - b).powi(2) + 4.0).sqrt()) / 2.0).max(0.0);
+            let lift = (LEAST_CURVATURE - 2.0 * (a * b - 1.0) / (a + b + ((a - b).powi(2) + 4.0).sqrt())).max(0.0);
             let (a, b) = (a + lift, b + lift);
             e[(i, j)] = (b * g[(i, j)] - g[(j, i)]) / (a * b - 1.0);
             e[(j, i)] = (a * g[(j, i)] - g[(i, j)]) / (a * b - 1.0);
@@ -154,7 +160,7 @@ fn search(spread: &mut dyn Spread, here: &Point, direction: &DMatrix<f64>, chann
     let mut length = longest.min(1.0);
     let (mut best, mut shrunk): (Option<Point>, bool) = (None, false);
     for _ in 0..TRIALS {
-        let trial = evaluate(spread, &here.w + direction * length, channels);
+        let trial = evaluate(spread, &here.w + direction * length, channels, here.value);
         let rise = trial.as_ref().map_or(f64::INFINITY, |trial| trial.value - here.value);
         match trial {
             Some(trial)

@@ -17,6 +17,10 @@ const RUNG: usize = 3;
 const TOLERANCE: f64 = 0.15;
 /// The same on the last rung, whose error stays.
 const LAST_TOLERANCE: f64 = 0.03;
+/// Multiplications from which checking a step is worth avoiding on the upper rungs, and the promise, in the units of
+/// the tolerance, below which it then is.
+const COSTLY_STEP: usize = 20_000;
+const UNCHECKED: f64 = 0.5;
 /// How fast the density at a sharp bound can seem to thin out by chance, as a power of the rank.
 const CHANCE_THINNING: f64 = 0.15;
 /// Enough steps on one rung to cross the space from a poor start.
@@ -41,10 +45,10 @@ impl Ladder {
         Self { first: vec![first; outputs], blur: vec![blur; outputs], last }
     }
 
-    /// From a start that is already near, where a large m could only lead away.
-    pub fn from_near(samples: &Samples, outputs: usize, last: Option<usize>) -> Self {
+    /// From a start that is already near, where a large m could only lead away. The first is `least` or more.
+    pub fn from_near(samples: &Samples, outputs: usize, least: usize, last: Option<usize>) -> Self {
         let channels = samples.channels();
-        let first = last.unwrap_or((RUNG.pow(3) * finest_m(channels)).min(samples.len() / 10));
+        let first = last.unwrap_or((RUNG.pow(3) * finest_m(channels).max(2)).max(least).min(samples.len() / 10));
         Self { first: vec![first; outputs], blur: vec![2.0 * blur(channels, first); outputs], last }
     }
 
@@ -52,7 +56,7 @@ impl Ladder {
     pub fn from_fit(fitted: &[usize], last: Option<usize>) -> Self {
         let k = fitted.len();
         // An output that went to the foot of the ladder will go further with more samples.
-        let first = fitted.iter().map(|&m| if is_fine(m, k) { 2 * finest_m(k) } else { m }).collect();
+        let first = fitted.iter().map(|&m| if is_fine(m, k) { 2 * finest_m(k).max(2) } else { m }).collect();
         Self { first, blur: fitted.iter().map(|&m| blur(k, m)).collect(), last }
     }
 
@@ -66,12 +70,12 @@ impl Ladder {
 
 /// A row has K - 1 weights with which to bend its bounds round the samples. Below this m it only does more of that.
 fn finest_m(channels: usize) -> usize {
-    (channels / 4).max(2)
+    (channels / 4).max(1)
 }
 
 /// Whether an output that ended on this m has clean bounds.
 pub fn is_fine(m: usize, channels: usize) -> bool {
-    m <= 2 * RUNG * finest_m(channels)
+    m <= 2 * RUNG * finest_m(channels).max(2)
 }
 
 /// How many ranks the error of a fit at this m moves a sample by.
@@ -86,55 +90,69 @@ fn density_rank(m: usize, channels: usize) -> usize {
 
 /// Outer samples to keep at each end, so that the m that count stay among them while the row moves.
 fn kept(m: usize, blur: f64) -> usize {
-    3 * m / 2 + (3.5 * blur) as usize + 8
+    (3 * m / 2 + (3.0 * blur) as usize + 4).next_multiple_of(16)
 }
 
 /// Maximises the contrast from the P x K rows of `start`. With P < K the samples must be white.
 pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch: Watch) -> Solution {
     let (p, k) = start.shape();
     let last = ladder.last.unwrap_or(finest_m(k)).clamp(1, samples.len().div_ceil(2));
-    let first = ladder.first.iter().map(|&m| m.clamp(last, samples.len().div_ceil(2)));
+    let first: Vec<usize> = ladder.first.iter().map(|&m| m.clamp(last, samples.len().div_ceil(2))).collect();
     let mut rows = unit_rows(start.clone());
-    let mut ranges = Ranges::gather(samples, &rows, first.zip(ladder.blur.iter().copied()));
+    let mut ranges = Ranges::gather(samples, &rows, &first, &ladder.blur);
     let mut best: Vec<Option<Rung>> = vec![None; p];
     let mut converged = loop {
         let at_foot = ranges.outputs.iter().all(|output| output.m == last);
-        let converged = ranges.descend(&mut rows, if at_foot { LAST_TOLERANCE } else { TOLERANCE }, watch);
-        for (i, best) in best.iter_mut().enumerate().filter(|_| ladder.last.is_none()) {
-            let error = ranges.promised_error(&rows, i);
-            let again = best.as_ref().is_some_and(|best| best.output.m == ranges.outputs[i].m);
-            if again || best.as_ref().is_none_or(|best| error < best.error) {
-                *best = Some(Rung { error, row: rows.rows(i, 1).into_owned(), output: ranges.outputs[i].clone() });
+        let converged = ranges.descend(&mut rows, at_foot, watch);
+        for (i, (output, best)) in ranges.outputs.iter_mut().zip(&mut best).enumerate() {
+            output.measure_density(&rows, i, &mut ranges.scratch);
+            let error = if ladder.last.is_some() { 0.0 } else { output.promised_error(k) };
+            if best.as_ref().is_none_or(|best| error <= best.error || best.m == output.m) {
+                *best =
+                    Some(Rung { error, m: output.m,  row: rows.rows(i, 1).into_owned() });
+            }
+            if output.m > last {
+                // A last rung that would be a short one is merged with the one before.
+                let m = if 2 * output.m < 3 * RUNG * last { last } else { output.m / RUNG };
+                let count = kept(m, blur(k, output.m));
+ let tails = output.tails().narrowed(count);
+                output.nested.push(tails);
+                output.m = m;
             }
         }
         if at_foot {
             break converged;
         }
-        for (i, output) in ranges.outputs.iter_mut().enumerate().filter(|(_, output)| output.m > last) {
-            // A last rung that would be a short one is merged with the one before.
-            let m = if 2 * output.m < 3 * RUNG * last { last } else { output.m / RUNG };
-            output.tails = output.tails.narrowed(single(&rows, i), kept(m, blur(k, output.m)));
-            output.m = m;
-        }
     };
-    if best.iter().flatten().any(|rung| rung.output.m != last) {
-        for (i, rung) in best.into_iter().flatten().enumerate() {
+    if best.iter().flatten().any(|rung| rung.m != last) {
+        for (i, (rung, output)) in best.into_iter().flatten().zip(&mut ranges.outputs).enumerate() {
             rows.rows_mut(i, 1).copy_from(&rung.row);
-            ranges.outputs[i] = rung.output;
+            while output.nested.len() > 1 && output.tails().count() < kept(rung.m, blur(k, rung.m)) {
+                output.nested.pop();
+            }
+            output.m = rung.m;
         }
-        converged = ranges.descend(&mut rows, LAST_TOLERANCE, watch);
+        converged = ranges.descend(&mut rows, true, watch);
     }
-    Solution { rows, m: ranges.outputs.iter().map(|output| output.m).collect(), converged }
+    Solution { rows: unit_rows(rows), m: ranges.outputs.iter().map(|output| output.m).collect(), converged }
 }
 
 fn single(rows: &DMatrix<f64>, i: usize) -> Vec<f32> {
     rows.row(i).iter().map(|&weight| weight as f32).collect()
 }
 
+/// One output as it was at the end of a rung.
 #[derive(Clone)]
+struct Rung {
+    error: f64,
+    m: usize,
+    row: DMatrix<f64>,
+}
+
 struct Output {
     m: usize,
-    tails: Tails,
+    /// The outer samples of each rung so far, each set within the one before. Never empty.
+    nested: Vec<Tails>,
     /// Samples for each unit of the output, about rank m, at both ends together.
     density: f64,
     /// The rank and the density at the end of the first rung.
@@ -142,12 +160,40 @@ struct Output {
     range: f64,
 }
 
-/// One output as it was at the end of a rung.
-#[derive(Clone)]
-struct Rung {
-    error: f64,
-    row: DMatrix<f64>,
-    output: Output,
+impl Output {
+    fn tails(&mut self) -> &mut Tails {
+        let last = self.nested.len() - 1;
+        &mut self.nested[last]
+    }
+
+    fn measure_density(&mut self, rows: &DMatrix<f64>, i: usize, scratch: &mut Scratch) {
+        let rank = density_rank(self.m, rows.ncols());
+        self.tails().turn_to(single(rows, i));
+        self.density = self.tails().density(rank, scratch);
+    }
+
+    /// The variance of a weight of this row: the noise in the gradient, 2 / m, over the squared curvature.
+    fn promised_error(&mut self, channels: usize) -> f64 {
+        let rank = density_rank(self.m, channels) as f64;
+        let (first_rank, first_density) = *self.first.get_or_insert((rank, self.density));
+        // A density that has thinned out since the first rung goes on doing so between there and rank m.
+        let thinning = (first_density / self.density).ln() / (first_rank / rank).ln().max(1.0) - CHANCE_THINNING;
+        let density = self.density * (self.m as f64 / rank).powf(thinning.clamp(0.0, 1.0));
+        (2 * self.m + channels) as f64 / density.powi(2)
+    }
+
+    /// `Tails::span` on the nearest wider set that the row has not strayed from.
+    fn widened_span(&mut self, row: Vec<f32>, span: &mut [f64], scratch: &mut Scratch) -> bool {
+        while self.nested.len() > 1 {
+            self.nested.pop();
+            let m = self.m;
+            self.tails().turn_to(row.clone());
+            if self.tails().span(m, span, scratch) {
+                return true;
+            }
+        }
+        false
+    }
 }
 
 struct Ranges<'a> {
@@ -157,71 +203,65 @@ struct Ranges<'a> {
 }
 
 impl<'a> Ranges<'a> {
-    fn gather(samples: &'a Samples, rows: &DMatrix<f64>, rungs: impl Iterator<Item = (usize, f64)>) -> Self {
+    fn gather(samples: &'a Samples, rows: &DMatrix<f64>, m: &[usize], blur: &[f64]) -> Self {
         let mixed = (!(rows.is_square() && rows.is_identity(0.0))).then(|| samples.mixed(rows));
-        let values = mixed.as_ref().unwrap_or(samples);
-        let output = |(i, (m, blur))| {
-            let tails = Tails::gather(samples, single(rows, i), values.row(i), kept(m, blur));
-            Output { m, tails, density: 0.0, first: None, range: 1.0 }
-        };
-        Self { samples, outputs: rungs.enumerate().map(output).collect(), scratch: Scratch::default() }
+        let wanted = (0..rows.nrows()).map(|i| (single(rows, i), kept(m[i], blur[i]))).collect();
+        let tails = Tails::gather(samples, mixed.as_ref().unwrap_or(samples), wanted);
+        let output = |(tails, &m)| Output { m, nested: vec![tails], density: 0.0, first: None, range: 1.0 };
+        Self { samples, outputs: tails.into_iter().zip(m).map(output).collect(), scratch: Scratch::default() }
     }
 
-    fn descend(&mut self, rows: &mut DMatrix<f64>, tolerance: f64, watch: Watch) -> bool {
+    fn descend(&mut self, rows: &mut DMatrix<f64>, is_last: bool, watch: Watch) -> bool {
         let channels = rows.ncols();
-        for i in 0..rows.nrows() {
-            self.measure_density(rows, i);
+        for (i, output) in self.outputs.iter_mut().enumerate() {
+            output.measure_density(rows, i, &mut self.scratch);
         }
-        let tolerance = tolerance * rows.len() as f64 / self.samples.len() as f64;
-        let converged = descend(self, rows, Limits { channels, tolerance, unchecked: 0.0, steps: STEPS }, watch);
-        *rows = unit_rows(std::mem::take(rows));
-        converged
-    }
-
-    fn measure_density(&mut self, rows: &DMatrix<f64>, i: usize) {
-        let output = &mut self.outputs[i];
-        output.density =
-            output.tails.density(&single(rows, i), density_rank(output.m, rows.ncols()), &mut self.scratch);
-    }
-
-    /// The variance of a weight of this row: the noise in the gradient, 2 / m, over the squared curvature.
-    fn promised_error(&mut self, rows: &DMatrix<f64>, i: usize) -> f64 {
-        self.measure_density(rows, i);
-        let output = &mut self.outputs[i];
-        let rank = density_rank(output.m, rows.ncols()) as f64;
-        let (first_rank, first_density) = *output.first.get_or_insert((rank, output.density));
-        // A density that has thinned out since the first rung goes on doing so between there and rank m.
-        let thinning = ((first_density / output.density).ln() / (first_rank / rank).ln().max(1.0) - CHANCE_THINNING)
-            .clamp(0.0, 1.0);
-        let density = output.density * (output.m as f64 / rank).powf(thinning);
-        (2 * output.m + rows.ncols()) as f64 / density.powi(2)
+        let own_error = rows.len() as f64 / self.samples.len() as f64;
+        let tolerance = own_error * if is_last { LAST_TOLERANCE } else { TOLERANCE };
+        let work: usize = self.outputs.iter_mut().map(|output| channels * output.tails().count()).sum();
+        let unchecked = if !is_last && work > COSTLY_STEP { UNCHECKED * own_error } else { 0.0 };
+        descend(self, rows, Limits { channels, tolerance, unchecked, steps: STEPS }, watch)
     }
 }
 
 impl Spread for Ranges<'_> {
-    fn measure(&mut self, w: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
+    fn measure(&mut self, w: &DMatrix<f64>, ceiling: f64) -> (f64, DMatrix<f64>) {
         let (p, k) = w.shape();
-        let mut spans = DMatrix::zeros(k, p);
-        let mut span = |i: usize, output: &Output| {
-            output.tails.span(&single(w, i), output.m, &mut spans.as_mut_slice()[i * k..][..k], &mut self.scratch)
-        };
-        let strayed: Vec<usize> = (0..p).filter(|&i| !span(i, &self.outputs[i])).collect();
-        if !strayed.is_empty() {
-            let values = self.samples.mixed(&w.select_rows(&strayed));
-            for (&i, values) in strayed.iter().zip(values.rows()) {
-                let output = &mut self.outputs[i];
-                // A row that strayed once will again, so it gets more room.
-                let count = (3 * output.tails.count() / 2).min(8 * kept(output.m, blur(k, output.m)));
-                output.tails = Tails::gather(self.samples, single(w, i), values, count.max(output.tails.count()));
-                span(i, output);
+        let (rows, mut spans) = (w.transpose(), DMatrix::zeros(k, p));
+        let total = |spans: &DMatrix<f64>| (0..p).map(|i| spans.column(i).dot(&rows.column(i)).ln()).sum::<f64>();
+        let mut strayed = Vec::new();
+        for (i, (output, span)) in self.outputs.iter_mut().zip(spans.as_mut_slice().chunks_mut(k)).enumerate() {
+            let m = output.m;
+            output.tails().turn_to(single(w, i));
+            if !output.tails().span(m, span, &mut self.scratch) {
+                strayed.push(i);
             }
         }
-        let mut gradient = spans.transpose();
-        for (i, output) in self.outputs.iter_mut().enumerate() {
-            output.range = gradient.row(i).dot(&w.row(i));
-            gradient.row_mut(i).unscale_mut(output.range);
+        // The samples left out can only widen a range, so a step that has failed already needs none of them.
+        if !strayed.is_empty() && total(&spans) < ceiling {
+            let spans = spans.as_mut_slice();
+            strayed
+                .retain(|&i| !self.outputs[i].widened_span(single(w, i), &mut spans[i * k..][..k], &mut self.scratch));
+            // A row that strayed once will again, so it gets more room.
+            let mut wanted = |&i: &usize| {
+                let (m, count) = (self.outputs[i].m, self.outputs[i].tails().count());
+                (single(w, i), (3 * count / 2).min(8 * kept(m, blur(k, m))).max(count))
+            };
+            let wanted: Vec<_> = strayed.iter().map(&mut wanted).collect();
+            if !wanted.is_empty() {
+                let fresh = Tails::gather(self.samples, &self.samples.mixed(&w.select_rows(&strayed)), wanted);
+                for (i, tails) in strayed.into_iter().zip(fresh) {
+                    tails.span(self.outputs[i].m, &mut spans[i * k..][..k], &mut self.scratch);
+                    self.outputs[i].nested = vec![tails];
+                }
+            }
         }
-        (self.outputs.iter().map(|output| output.range.ln()).sum(), gradient)
+        let value = total(&spans);
+        for (i, output) in self.outputs.iter_mut().enumerate() {
+            output.range = spans.column(i).dot(&rows.column(i));
+            spans.column_mut(i).unscale_mut(output.range);
+        }
+        (value, spans.transpose())
     }
 
     fn curvature(&self, output: usize) -> Curvature {

@@ -16,7 +16,7 @@ const INNER_KNOTS: [f64; 4] = [0.25, 0.35, 0.42, 0.47];
 /// Knots closer than this, in deviations, lie on tied values.
 const NARROWEST: f64 = 2e-6;
 /// Samples that place the inner knots well enough, when sorting them all would cost more than a step of the fit.
-const ENOUGH_TO_SORT: usize = 12_000;
+const ENOUGH_TO_SORT: usize = 6000;
 /// The share of the information above which an end is worth finer knots.
 const STEEP: f64 = 0.1;
 
@@ -52,9 +52,10 @@ impl Score {
         if n <= 2 * ENOUGH_TO_SORT {
             return Self::from_sorted(&sorted(output.iter().copied()), m, tie_width);
         }
-        let some = sorted(output.iter().copied().step_by((n / ENOUGH_TO_SORT) | 1));
-        // Those few place a knot only where some hundreds of them lie beyond it.
-        let deepest = ranks(n, m).into_iter().take_while(|&rank| rank < n / 50).last().unwrap_or(0);
+        let stride = (n / ENOUGH_TO_SORT) | 1;
+        let some = sorted(output.iter().copied().step_by(stride));
+        // Those few place a knot only where some dozens of them lie beyond it.
+        let deepest = ranks(n, m).into_iter().take_while(|&rank| rank < 40 * stride).last().unwrap_or(0);
         let ends = extremes(output, deepest + 1).map(|end| sorted(end.values));
         Self::from_ranks(n, m, tie_width, |rank| match (rank, n - 1 - rank) {
             (low, _) if low <= deepest => -ends[0][deepest - low],

@@ -1,7 +1,7 @@
 //! Passes over the inputs as they came: double precision, any offset, any conditioning.
 
 use nalgebra::{DMatrix, DVector};
-use wide::f64x2;
+use wide::{f32x4, f64x2};
 
 use super::Samples;
 use super::tiles::{self, TILE, Tile, Weights};
@@ -78,8 +78,7 @@ fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: 
     for start in (0..n).step_by(TILE) {
         if single {
             for ((tile, channel), centre) in input.iter_mut().zip(channels).zip(centre) {
-                let tile: &mut [f32] = bytemuck::cast_slice_mut(tile);
-                tile.iter_mut().zip(&channel[start..]).for_each(|(y, x)| *y = (x - centre) as f32);
+                load_single(&channel[start..], *centre, tile);
             }
             spread.multiply(&input, &mut output);
         } else {
@@ -95,6 +94,30 @@ fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: 
     rows
 }
 
+#[inline(never)]
+fn load_single(values: &[f64], centre: f64, tile: &mut Tile) {
+    let Some(values) = values.first_chunk::<TILE>() else {
+        let tile: &mut [f32] = bytemuck::cast_slice_mut(tile);
+        return tile.iter_mut().zip(values).for_each(|(y, x)| *y = (x - centre) as f32);
+    };
+    for (y, &x) in tile.iter_mut().zip(values.as_chunks::<4>().0) {
+        let [low, high]: [f64x2; 2] = bytemuck::cast(x);
+        *y = narrow(low - f64x2::splat(centre), high - f64x2::splat(centre));
+    }
+}
+
+/// The compiler converts the lanes one at a time for WebAssembly, and `wide` has no such conversion.
+#[inline]
+fn narrow(low: f64x2, high: f64x2) -> f32x4 {
+    #[cfg(target_feature = "simd128")]
+    {
+        use std::arch::wasm32::{f32x4_demote_f64x2_zero as demote, i64x2_shuffle};
+        i64x2_shuffle::<0, 2>(demote(low.into()), demote(high.into())).into()
+    }
+    #[cfg(not(target_feature = "simd128"))]
+    f32x4::new(bytemuck::cast::<_, [f64; 4]>([low, high]).map(|x| x as f32))
+}
+
 fn load_centred(channels: &[&[f64]], centre: &[f64], start: usize, block: &mut [[f64; TILE]]) {
     for ((tile, channel), centre) in block.iter_mut().zip(channels).zip(centre) {
         tile.iter_mut().zip(&channel[start..]).for_each(|(y, x)| *y = x - centre);
@@ -102,6 +125,7 @@ fn load_centred(channels: &[&[f64]], centre: &[f64], start: usize, block: &mut [
     }
 }
 
+#[inline(never)]
 fn multiply_exactly(weights: &[f64], block: &[[f64; TILE]], output: &mut Tile) {
     for (t, output) in bytemuck::cast_slice_mut::<_, [f32; 16]>(output).iter_mut().enumerate() {
         let mut sums = [f64x2::ZERO; 8];

@@ -59,8 +59,12 @@ impl Outer {
         self.values.push(value);
     }
 
-    /// Keeps the outermost `count`, in their order, and returns the innermost value kept.
-    pub fn keep(&mut self, count: usize) -> f32 {
+    pub fn innermost(&self) -> f32 {
+        self.values.iter().copied().map(key).min().map_or(f32::INFINITY, value)
+    }
+
+    /// Keeps the outermost `count`, in their order.
+    pub fn keep(&mut self, count: usize) {
         let cut = key(nth_largest(&self.values, count, &mut Vec::new()));
         let mut ties = count - self.values.iter().filter(|&&value| key(value) > cut).count();
         let mut kept = 0;
@@ -73,14 +77,13 @@ impl Outer {
         }
         self.positions.truncate(count);
         self.values.truncate(count);
-        value(cut)
     }
 }
 
 /// The `count` lowest and the `count` highest samples, for `count` from 1 to their number.
 pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
     let n = values.len();
-    let probes = PROBES.max(n / 128).min(n / 4);
+    let probes = PROBES.max(n / 64).min(16 * count.max(PROBES)).min(n / 4);
     // An odd stride is less likely to fall in step with a periodic signal.
     let probe: Vec<f32> = values.iter().copied().step_by((n / probes.max(1)) | 1).collect();
     let expected = count as f64 * probe.len() as f64 / n as f64;
@@ -94,10 +97,12 @@ pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
         }
         let low = nth_largest(&probe, probe.len() + 1 - rank, &mut scratch);
         let high = nth_largest(&probe, rank, &mut scratch);
-        let mut ends = [Outer::default(), Outer::default()];
+        let room = 3 * rank * n.div_ceil(probe.len()) / 2;
+        let mut ends =
+            [(); 2].map(|()| Outer { positions: Vec::with_capacity(room), values: Vec::with_capacity(room) });
         outside(values, low, high, |position, value| {
             let top = value >= high;
-            ends[usize::from(top)].push(position, if top { value } else { -value });
+            ends[usize::from(top)].push(position, [-1.0, 1.0][usize::from(top)] * value);
         });
         if ends.iter().all(|end| end.values.len() >= count) {
             break ends;

@@ -22,12 +22,17 @@ pub struct RampTotals {
 }
 
 /// Replaces each `y` in the tile by the function's value at `y + offset`, and adds to the totals.
+#[inline(never)]
 pub fn apply_ramps(ramps: &[Ramp], offset: f32, tile: &mut Tile, totals: &mut RampTotals) {
-    let y = tile.map(|y| y + f32x4::splat(offset));
-    let (least, most) = y.iter().fold((y[0], y[0]), |(least, most), &y| (least.fast_min(y), most.fast_max(y)));
-    let least = least.to_array().into_iter().fold(f32::INFINITY, f32::min);
-    let most = most.to_array().into_iter().fold(f32::NEG_INFINITY, f32::max);
-    tile.fill(f32x4::ZERO);
+    // The tile keeps y until the end, and `values` gathers the ramps.
+    let mut values: Tile = bytemuck::Zeroable::zeroed();
+    let (mut least, mut most) = (f32x4::splat(f32::INFINITY), f32x4::splat(f32::NEG_INFINITY));
+    for y in tile.iter_mut() {
+        *y += f32x4::splat(offset);
+        (least, most) = (least.fast_min(*y), most.fast_max(*y));
+    }
+    let least = least.to_array().into_iter().fold(f32::INFINITY, |a, b| if b < a { b } else { a });
+    let most = most.to_array().into_iter().fold(f32::NEG_INFINITY, |a, b| if b > a { b } else { a });
     // The integral of a ramp from its anchor is value x (y - (clamped + anchor) / 2).
     let mut correction = f32x4::ZERO;
     for ramp in ramps {
@@ -37,18 +42,21 @@ pub fn apply_ramps(ramps: &[Ramp], offset: f32, tile: &mut Tile, totals: &mut Ra
         }
         let [low, high, anchor, slope] = [ramp.low, ramp.high, ramp.anchor, ramp.slope].map(f32x4::splat);
         let mut sums = [f32x4::ZERO; 2];
-        for (values, y) in tile.as_chunks_mut::<2>().0.iter_mut().zip(y.as_chunks::<2>().0) {
-            for v in 0..2 {
+        for (values, y) in values.as_chunks_mut::<4>().0.iter_mut().zip(tile.as_chunks::<4>().0) {
+            for v in 0..4 {
                 let clamped = y[v].fast_max(low).fast_min(high);
                 let value = slope * (clamped - anchor);
                 values[v] += value;
-                sums[v] += value * (clamped + anchor);
+                sums[v % 2] += value * (clamped + anchor);
             }
         }
         correction += sums[0] + sums[1];
     }
-    let (value, product) =
-        tile.iter().zip(&y).fold((f32x4::ZERO, f32x4::ZERO), |(sum, product), (&v, &y)| (sum + v, product + v * y));
+    let (mut value, mut product) = (f32x4::ZERO, f32x4::ZERO);
+    for (y, &v) in tile.iter_mut().zip(&values) {
+        (value, product) = (value + v, product + v * *y);
+        *y = v;
+    }
     totals.value += f64::from(value.reduce_add());
     totals.integral += f64::from((product - correction * f32x4::HALF).reduce_add());
 }

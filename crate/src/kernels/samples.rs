@@ -56,7 +56,19 @@ impl Samples {
 
     /// The samples at these positions.
     pub fn select(&self, positions: &[usize]) -> Self {
-        Self::new(self.rows.iter().map(|row| positions.iter().map(|&n| row[n]).collect()).collect())
+        Self::new(self.rows.iter().map(|row| pick(row, positions)).collect())
+    }
+
+    /// `select` for many lists at once, which brings each channel into the cache only once.
+    pub fn select_each(&self, lists: &[&[usize]]) -> Vec<Self> {
+        let mut selections = vec![Self::default(); lists.len()];
+        for row in &self.rows {
+            selections
+                .iter_mut()
+                .zip(lists)
+                .for_each(|(selection, positions)| selection.rows.push(pick(row, positions)));
+        }
+        selections
     }
 
     /// `weights x self`.
@@ -93,21 +105,19 @@ impl Samples {
         total / self.len() as f64
     }
 
-    /// One row of `mixed`, written over `output`. Quicker than `mixed` on samples that fit the cache.
-    pub fn mix_into(&self, weights: &[f32], output: &mut Vec<f32>) {
-        output.clear();
-        output.resize(self.len(), 0.0);
-        let n = output.len();
-        let (row_groups, last_rows) = self.rows.as_chunks::<4>();
-        let (weight_groups, last_weights) = weights.as_chunks::<4>();
-        for ([a, b, c, d], w) in row_groups.iter().zip(weight_groups) {
-            let (a, b, c, d) = (&a[..n], &b[..n], &c[..n], &d[..n]);
-            for (t, y) in output.iter_mut().enumerate() {
-                *y += (w[0] * a[t] + w[1] * b[t]) + (w[2] * c[t] + w[3] * d[t]);
+    /// One row of `mixed`, times `gain`, written over `output`. Quicker than `mixed` on samples that fit the cache.
+    pub fn mix_into(&self, weights: &[f32], gain: f32, output: &mut [f32]) {
+        let (runs, rest) = output.as_chunks_mut::<16>();
+        for (r, run) in runs.iter_mut().enumerate() {
+            let mut sums = [f32x4::ZERO; 4];
+            for (row, &weight) in self.rows.iter().zip(weights) {
+                let x: [f32x4; 4] = bytemuck::cast(row.as_chunks::<16>().0[r]);
+                sums = std::array::from_fn(|v| sums[v] + f32x4::splat(weight) * x[v]);
             }
+            *run = bytemuck::cast(sums.map(|sum| sum * gain));
         }
-        for (row, w) in last_rows.iter().zip(last_weights) {
-            output.iter_mut().zip(row).for_each(|(y, x)| *y += w * x);
+        for (y, t) in rest.iter_mut().zip(16 * runs.len()..) {
+            *y = gain * self.rows.iter().zip(weights).map(|(row, weight)| weight * row[t]).sum::<f32>();
         }
     }
 
@@ -124,6 +134,11 @@ impl Samples {
             visit(&input, &mut output, TILE.min(self.len() - start));
         }
     }
+}
+
+#[inline(never)]
+fn pick(row: &[f32], positions: &[usize]) -> Vec<f32> {
+    positions.iter().map(|&t| row[t]).collect()
 }
 
 /// The sum of products, in single precision.
@@ -145,18 +160,22 @@ pub fn rotate(a: &[f32], b: &[f32], (sin, cos): (f32, f32), output: &mut [f32]) 
 /// Visits the position and value of each sample that is not strictly between `low` and `high`.
 #[inline]
 pub fn outside(values: &[f32], low: f32, high: f32, mut visit: impl FnMut(usize, f32)) {
-    let (chunks, rest) = values.as_chunks::<16>();
+    let (chunks, rest) = values.as_chunks::<64>();
     let (lows, highs) = (f32x4::splat(low), f32x4::splat(high));
     for (c, chunk) in chunks.iter().enumerate() {
-        let inside = bytemuck::cast::<_, [f32x4; 4]>(*chunk).map(|v| v.simd_gt(lows) & v.simd_lt(highs));
-        let mut hits = !(0..4).fold(0, |bits, v| bits | inside[v].to_bitmask() << (4 * v)) & 0xffff;
+        let mut inside = 0;
+        for (v, values) in chunk.as_chunks::<4>().0.iter().enumerate() {
+            let values = f32x4::new(*values);
+            inside |= u64::from((values.simd_gt(lows) & values.simd_lt(highs)).to_bitmask()) << (4 * v);
+        }
+        let mut hits = !inside;
         while hits != 0 {
-            let lane = hits.trailing_zeros() as usize % 16;
-            visit(16 * c + lane, chunk[lane]);
+            let lane = hits.trailing_zeros() as usize % 64;
+            visit(64 * c + lane, chunk[lane]);
             hits &= hits - 1;
         }
     }
     for (n, &value) in rest.iter().enumerate().filter(|&(_, &value)| !(value > low && value < high)) {
-        visit(16 * chunks.len() + n, value);
+        visit(64 * chunks.len() + n, value);
     }
 }

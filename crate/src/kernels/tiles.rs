@@ -3,8 +3,8 @@
 use nalgebra::DMatrix;
 use wide::f32x4;
 
-/// Samples in a tile. Longer tiles share out the cost of each sum; shorter ones let 64 channels fit the cache.
-pub const TILE: usize = 128;
+/// Samples in a tile. Longer tiles share out the cost of each sum; shorter ones let more channels fit the cache.
+pub const TILE: usize = 256;
 const VECTORS: usize = TILE / 4;
 
 /// A run of one channel's samples.

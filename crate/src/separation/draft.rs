@@ -179,7 +179,7 @@ impl Trials<'_, '_> {
         let solution = match estimator {
             Estimator::Learned => {
                 let last = self.m.unwrap_or(learned::finest_m(k));
-                learned::maximise(white, &start.rows, if start.near { 4 * last } else { n / 20 }, last, watch)
+                learned::maximise(white, &start.rows, (if start.near { 4 * last } else { n / 20 }, last), &[], watch)
             }
             Estimator::Deflation => {
                 let usual = Deflation::default();
@@ -194,8 +194,11 @@ impl Trials<'_, '_> {
                 Solution { rows, m: vec![m; p], converged: deflation.beta.powi(deflation.tau as i32) < 0.02 }
             }
             _ => {
-                let ladder =
-                    if start.near { Ladder::from_near(white, k, self.m) } else { Ladder::from_rough(white, k, self.m) };
+                let ladder = if start.near {
+                    Ladder::from_near(white, k, 0, self.m)
+                } else {
+                    Ladder::from_rough(white, k, self.m)
+                };
                 range::minimise(white, &start.rows, &ladder, watch)
             }
         };

@@ -56,7 +56,8 @@ pub fn refine(draft: &Draft, kept: &[usize], data: &Data, options: &Options, tra
     let identity = DMatrix::identity(k, k);
     let mut solution = if best.estimator == Estimator::Learned {
         let last = m.unwrap_or(learned::finest_m(k));
-        let mut solution = learned::maximise(&samples, &identity, (last as f64 * ratio) as usize, last, watch);
+        let first = best.solution.m.iter().min().map_or(last, |&m| (m as f64 * ratio) as usize);
+        let mut solution = learned::maximise(&samples, &identity, (first, last), &bounded, watch);
         learned::sharpen(&samples, &mut solution, &bounded, watch);
         of_kept(solution)
     } else if let Some(root) = partial.then(|| samples.cross(&samples).cholesky()).flatten() {

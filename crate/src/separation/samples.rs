@@ -84,7 +84,9 @@ pub(super) fn finish(
         return Err(ErrorKind::Input.because("The values span too wide a range to compute with: rescale them."));
     }
 
-    let delays = !evidence.boxed && kept.len() > 1 && has_delays(&unmixing);
+    // An echo of another source would have blurred an output's bounds.
+    let unbounded: Vec<usize> = (0..kept.len()).filter(|&r| !evidence.shapes[kept[r]].bounded).collect();
+    let delays = unbounded.len() > 1 && has_delays(&unmixing.select_rows(&unbounded));
     let may_be_unmixed = options.method == Method::Auto && kept.len() == k && !delays;
     let as_they_are = may_be_unmixed.then(|| inputs_as_they_are(draft, &unmixing, data)).flatten();
     if let Some(inputs) = &as_they_are {

@@ -8,11 +8,11 @@ use rustfft::{Fft, FftDirection};
 use crate::kernels::{ascending, combine, dot};
 
 /// Delays show between any outputs, so a few of them will do.
-const OUTPUTS: usize = 6;
+const OUTPUTS: usize = 4;
 /// Stretches whose spectra are averaged. More find weaker echoes.
 const STRETCHES: usize = 24;
 /// The longest stretch. It resolves delays of up to a few hundred samples: metres of air at audio rates.
-const LONGEST: usize = 2048;
+const LONGEST: usize = 1024;
 /// Frequencies weaker than this share of the strongest are not raised to its level, since they may be only noise.
 const QUIET: f32 = 1e-3;
 /// Times the mean size of a stretch at which its peaks are clipped.
@@ -44,8 +44,8 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
         for (i, mut output) in combine(&unmixing, mean, &stretch).into_iter().enumerate() {
             let level = dot(&output, &taper) / taper.iter().sum::<f32>();
             // Two unrelated clicks would look like an echo, so peaks are clipped.
-            let peak = CLIPPED * output.iter().map(|y| (y - level).abs()).sum::<f32>() / length as f32;
-            output.iter_mut().zip(&taper).for_each(|(y, taper)| *y = (*y - level).max(-peak).min(peak) * taper);
+            let peak = (CLIPPED * output.iter().map(|y| (y - level).abs()).sum::<f32>() / length as f32).max(0.0);
+            output.iter_mut().zip(&taper).for_each(|(y, taper)| *y = (*y - level).clamp(-peak, peak) * taper);
             // Every stretch counts alike, or one loud moment would be all the evidence.
             let gain = 1.0 / dot(&output, &output).sqrt().max(1e-30);
             loudness[i].push(1.0 / gain);
