@@ -151,6 +151,7 @@ async function measure(page, files, add) {
     await redraws((repeat) => redraw(() => named(repeat % 2 ? "Zoom out" : "Zoom in").click())),
     "ms",
   );
+  await page.getByText("Edit a weight").click();
   const nudge = () => {
     const slider = document.querySelector(".matrices [type=range]");
     slider.stepUp(5);

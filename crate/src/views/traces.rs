@@ -8,11 +8,14 @@ use super::time_axis::TimeAxis;
 use super::{nth, signals};
 use crate::formats;
 use crate::job::Job;
-use crate::model::{ErrorKind, Result};
+use crate::model::{ErrorKind, Model, Result};
 use crate::pictures::Layer;
+use crate::separation;
 
 /// Samples to a column from which a trace looks like a band, and no longer like a line.
 const DENSE: usize = 4;
+/// Each source that is worked out alone reads all the inputs again, which pays for no more than this many.
+const FEW_ROWS: usize = 2;
 
 /// Lines that share one time axis.
 #[derive(Debug, Serialize)]
@@ -33,18 +36,28 @@ pub struct Traces {
     inputs: HashMap<usize, Envelope>,
     sources: HashMap<usize, Envelope>,
     rebuilt: Vec<Envelope>,
+    /// The unmixing matrix that `sources` were made with.
+    unmixing: Vec<Vec<f64>>,
+    /// Whether the last edit of it changed so few rows that they are quicker worked out alone.
+    singly: bool,
 }
 
 impl Traces {
     pub fn new(job: &Job) -> Result<Self> {
         let axis = TimeAxis::new(signals(job)?);
-        Ok(Self { axis, inputs: HashMap::new(), sources: HashMap::new(), rebuilt: Vec::new() })
+        let unmixing = job.model().map(|model| model.unmixing.clone()).unwrap_or_default();
+        Ok(Self { axis, inputs: HashMap::new(), sources: HashMap::new(), rebuilt: Vec::new(), unmixing, singly: false })
     }
 
     /// Drops what an edit of the job makes stale.
-    pub fn forget(&mut self) {
-        self.sources.clear();
+    pub fn forget(&mut self, job: &Job) -> Result<()> {
+        let unmixing = &job.model()?.unmixing;
+        let changed = |source: &usize| self.unmixing.get(*source) != unmixing.get(*source);
+        self.sources.retain(|source, _| !changed(source));
+        self.singly = (0..unmixing.len()).filter(changed).count() <= FEW_ROWS;
+        self.unmixing.clone_from(unmixing);
         self.rebuilt.clear();
+        Ok(())
     }
 
     /// The `layers` between two times, for a plot that is `columns` pixels wide.
@@ -68,6 +81,10 @@ impl Traces {
             },
             Layer::Source { source } => match self.sources.entry(source) {
                 Entry::Occupied(held) => held.into_mut(),
+                Entry::Vacant(slot) if self.singly => {
+                    let alone = Model { unmixing: vec![nth(&self.unmixing, source)?.clone()], ..job.model()?.clone() };
+                    slot.insert(Envelope::new(&separation::transform(&alone, &signals(job)?.slices())?[0]))
+                }
                 Entry::Vacant(slot) => slot.insert(Envelope::new(nth(job.sources()?, source)?)),
             },
             Layer::Rebuilt { input, .. } => {

@@ -47,7 +47,9 @@ fn the_back_of_a_page_comes_back_readable() {
     assert!(correlation(&values(&source), &values(&shot((316, 234), |x, y| layers.1.at(319.0 - x, y + 6.0)))) > 0.999);
 
     for align in [AlignChoice::Off, AlignChoice::Direct] {
-        assert!(!fit_with(&pictures, Options { align: Some(align), ..Options::default() }).alignment.unwrap().has_mirror());
+        assert!(
+            !fit_with(&pictures, Options { align: Some(align), ..Options::default() }).alignment.unwrap().has_mirror()
+        );
     }
 }
 

@@ -67,7 +67,8 @@ fn a_view_shows_the_nearest_pixel_of_the_export() {
 fn a_smooth_view_averages_and_a_preview_needs_no_model() {
     let (_, pictures, model) = separated();
     let (renderer, layer) = (Renderer::new(&pictures, &model, 0).unwrap(), Layer::Input { input: 0 });
-    let (viewport, input) = (Viewport { left: 0.0, top: 0.0, step: 2.0, width: 160, height: 120 }, &pictures.frames[0][0]);
+    let (viewport, input) =
+        (Viewport { left: 0.0, top: 0.0, step: 2.0, width: 160, height: 120 }, &pictures.frames[0][0]);
     assert_eq!(preview(input, &viewport), renderer.view(&layer, &viewport).unwrap());
     let (smooth, input) = (renderer.smooth_view(&layer, &viewport).unwrap(), values(input));
     for x in 0..160 {
@@ -98,7 +99,9 @@ fn a_saved_model_suits_new_pictures_of_another_depth_and_place() {
     let deep = |weights, shift: f64| counts(SIZE, |x, y| 65_535.0 * layers.at(weights, x + shift, y)[1]);
     let new = files(vec![deep(BLEND[0], 0.0), deep(BLEND[1], -8.0)]);
     let adapted = adapt(&model, &new, &Options::default(), &mut ()).unwrap();
-    assert!(correlation(&source(&new, &adapted), &values(&counts((312, 240), |x, y| 1e4 * layers.0.at(x, y)[1]))) > 0.995);
+    assert!(
+        correlation(&source(&new, &adapted), &values(&counts((312, 240), |x, y| 1e4 * layers.0.at(x, y)[1]))) > 0.995
+    );
     assert_eq!(Renderer::new(&new, &adapted, 1).err().unwrap().kind, ErrorKind::Option);
 
     let three = files(layers.shots(&[BLEND[0]; 3]));

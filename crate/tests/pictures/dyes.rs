@@ -22,7 +22,10 @@ fn one_stained_slide_gives_two_stains_and_a_residual() {
         let model = fit(&pictures);
         assert_separated(&model, &stains, 0.05);
         assert_eq!(model.tone, Some(Tone::Density));
-        assert_eq!(Vec::from_iter(model.sources.iter().map(|source| source.role)), [Role::Source, Role::Source, Role::Residual]);
+        assert_eq!(
+            Vec::from_iter(model.sources.iter().map(|source| source.role)),
+            [Role::Source, Role::Source, Role::Residual]
+        );
     }
 }
 

@@ -39,7 +39,8 @@ fn thumbnails_separate_and_specks_are_refused() {
 #[test]
 fn noise_on_blurred_pictures_calls_for_larger_blocks() {
     let (layers, mut noise) = (Layers::new(2), noise(0));
-    let grainy = |weights| shot((900, 700), |x, y| layers.at(weights, x / 5.0, y / 5.0).map(|value| value + 0.03 * noise()));
+    let grainy =
+        |weights| shot((900, 700), |x, y| layers.at(weights, x / 5.0, y / 5.0).map(|value| value + 0.03 * noise()));
     let pictures = files(BLEND.map(grainy).into());
     let (chosen, finest) = (fit(&pictures), fit_with(&pictures, Options { block: Some(1), ..Options::default() }));
     assert_separated(&chosen, &BLEND, 0.02);
@@ -49,7 +50,9 @@ fn noise_on_blurred_pictures_calls_for_larger_blocks() {
 #[test]
 fn the_papers_methods_work_on_pixels() {
     let pictures = files(Layers::new(0).shots(&BLEND));
-    for (method, estimator, most) in [(Method::Range, Estimator::Range, 0.03), (Method::Avosica, Estimator::Deflation, 0.15)] {
+    for (method, estimator, most) in
+        [(Method::Range, Estimator::Range, 0.03), (Method::Avosica, Estimator::Deflation, 0.15)]
+    {
         let model = fit_with(&pictures, Options { method, ..Options::default() });
         assert_eq!((model.method, model.estimator), (method, Some(estimator)));
         assert!(leak(&model.unmixing, &BLEND) < most, "{method:?} {:?}", model.mixing);
@@ -80,7 +83,10 @@ fn the_tone_response_is_found() {
         let model = fit(&pictures);
         assert_eq!(model.tone, Some(tone));
         assert_separated(&model, &BLEND, 0.01);
-        assert_eq!(fit_with(&pictures, Options { tone: Some(Tone::Stored), ..Options::default() }).tone, Some(Tone::Stored));
+        assert_eq!(
+            fit_with(&pictures, Options { tone: Some(Tone::Stored), ..Options::default() }).tone,
+            Some(Tone::Stored)
+        );
     }
 }
 
@@ -88,7 +94,8 @@ fn the_tone_response_is_found() {
 fn tinted_glass_gets_a_matrix_for_each_plane() {
     let (layers, tint) = (Layers::new(4), [0.4, 0.7, 1.0]);
     let mixing = |plane: usize| [[0.6, 0.4 * tint[plane]], [0.3, 0.65]];
-    let through = |i: usize| shot(SIZE, |x, y| layers.mixed_by(x, y, |p, a, b| mixing(p)[i][0] * a + mixing(p)[i][1] * b));
+    let through =
+        |i: usize| shot(SIZE, |x, y| layers.mixed_by(x, y, |p, a, b| mixing(p)[i][0] * a + mixing(p)[i][1] * b));
     let pictures = files(vec![through(0), through(1)]);
     for (plane, model) in fit(&pictures).planes.unwrap().iter().enumerate() {
         assert!(leak(&model.unmixing, &mixing(plane)) < 0.01);
@@ -99,14 +106,17 @@ fn tinted_glass_gets_a_matrix_for_each_plane() {
 #[test]
 fn highlights_borders_and_transparent_pixels_do_not_steer_the_fit() {
     let (layers, junk) = (Layers::new(5), Scene::new(99));
-    let spoilt = |spoil: &dyn Fn(f64, f64, Colour) -> Colour| BLEND.map(|w| shot(SIZE, |x, y| spoil(x, y, layers.at(w, x, y))));
+    let spoilt =
+        |spoil: &dyn Fn(f64, f64, Colour) -> Colour| BLEND.map(|w| shot(SIZE, |x, y| spoil(x, y, layers.at(w, x, y))));
     let blown = spoilt(&|_, _, colour| colour.map(|value| 1.5 * value));
     let framed = spoilt(&|x, y, colour| if x < 40.0 || y > 210.0 { [0.0; 3] } else { colour });
     let mut holed = spoilt(&|x, y, colour| if (x / 40.0) as u8 % 4 != 0 { junk.at(x, y) } else { colour });
     holed[1].alpha = Some(points(SIZE).map(|(x, _)| if (x / 40.0) as u8 % 4 != 0 { 0 } else { 255 }).collect());
     for pictures in [blown, framed, holed].map(|shots| files(shots.into())) {
         assert_separated(&fit(&pictures), &BLEND, 0.01);
-        assert!(leak(&fit_with(&pictures, Options { method: Method::Range, ..Options::default() }).unmixing, &BLEND) < 0.3);
+        assert!(
+            leak(&fit_with(&pictures, Options { method: Method::Range, ..Options::default() }).unmixing, &BLEND) < 0.3
+        );
     }
 }
 
@@ -166,7 +176,8 @@ fn blank_repeated_and_dependent_pictures_make_no_ghost() {
 #[test]
 fn noise_is_marked_and_is_the_first_to_be_left_out() {
     let (layers, mut noise, mixing) = (Layers::new(11), noise(1), [BLEND[0], BLEND[1], [0.5, 0.45]]);
-    let pictures = files(mixing.map(|w| shot(SIZE, |x, y| layers.at(w, x, y).map(|value| value + 0.006 * noise()))).into());
+    let pictures =
+        files(mixing.map(|w| shot(SIZE, |x, y| layers.at(w, x, y).map(|value| value + 0.006 * noise()))).into());
     let roles: Vec<Role> = fit(&pictures).sources.iter().map(|source| source.role).collect();
     assert_eq!(roles, [Role::Source, Role::Source, Role::Noise]);
     let two = fit_with(&pictures, Options { sources: Some(2), ..Options::default() });

@@ -22,7 +22,8 @@ impl Scene {
         let (side, mut rng) = (512, fastrand::Rng::with_seed(seed));
         let mut colours = vec![[0.5; 3]; side * side];
         for disc in 0..1500 {
-            let (x, y, radius) = (rng.usize(..side), rng.usize(..side), 2 + rng.usize(..2 + 1500 / (disc + 20)) + rng.usize(..6));
+            let (x, y, radius) =
+                (rng.usize(..side), rng.usize(..side), 2 + rng.usize(..2 + 1500 / (disc + 20)) + rng.usize(..6));
             let grey = rng.f64();
             let colour = [0; 3].map(|_| 0.05 + 0.7 * grey + 0.2 * rng.f64());
             for (i, j) in (0..=2 * radius).flat_map(|i| (0..=2 * radius).map(move |j| (i, j))) {
@@ -72,7 +73,12 @@ impl Layers {
     }
 }
 
-fn picture<T>(size: (usize, usize), planes: usize, wrap: fn(Vec<T>) -> Pixels, values: impl Iterator<Item = T>) -> Picture {
+fn picture<T>(
+    size: (usize, usize),
+    planes: usize,
+    wrap: fn(Vec<T>) -> Pixels,
+    values: impl Iterator<Item = T>,
+) -> Picture {
     let pixels = wrap(values.collect());
     Picture { width: size.0, height: size.1, planes, pixels, alpha: None, meta: PictureMeta::default() }
 }
@@ -83,7 +89,12 @@ pub fn points((width, height): (usize, usize)) -> impl Iterator<Item = (f64, f64
 
 /// An 8-bit colour picture.
 pub fn shot(size: (usize, usize), mut colour: impl FnMut(f64, f64) -> Colour) -> Picture {
-    picture(size, 3, Pixels::U8, points(size).flat_map(|(x, y)| colour(x, y)).map(|value| (255.0 * value).round() as u8))
+    picture(
+        size,
+        3,
+        Pixels::U8,
+        points(size).flat_map(|(x, y)| colour(x, y)).map(|value| (255.0 * value).round() as u8),
+    )
 }
 
 /// A 16-bit grey picture, from counts.
@@ -107,7 +118,9 @@ pub fn files(inputs: Vec<Picture>) -> Pictures {
 
 pub fn planes_of(colour: &Picture) -> Pictures {
     let all = values(colour);
-    let plane = |plane| picture((colour.width, colour.height), 1, Pixels::U8, all.iter().skip(plane).step_by(3).map(|v| *v as u8));
+    let plane = |plane| {
+        picture((colour.width, colour.height), 1, Pixels::U8, all.iter().skip(plane).step_by(3).map(|v| *v as u8))
+    };
     Pictures { origin: PictureOrigin::ColourPlanes, ..files((0..3).map(plane).collect()) }
 }
 
@@ -127,7 +140,8 @@ pub fn drawn(pictures: &Pictures, model: &Model, layer: Layer, depth: Depth) -> 
 pub fn leak<const P: usize>(unmixing: &[Vec<f64>], mixing: &[[f64; P]]) -> f64 {
     let mut mains = Vec::new();
     let row = |weights: &Vec<f64>| {
-        let gain = |source: usize| weights.iter().zip(mixing).map(|(weight, row)| weight * row[source]).sum::<f64>().abs();
+        let gain =
+            |source: usize| weights.iter().zip(mixing).map(|(weight, row)| weight * row[source]).sum::<f64>().abs();
         let mut sources: Vec<usize> = (0..P).collect();
         sources.sort_by(|a, b| gain(*b).total_cmp(&gain(*a)));
         let repeated = mains.contains(&sources[0]);

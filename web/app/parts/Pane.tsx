@@ -1,4 +1,5 @@
 // A window on a picture or a signal. Every pane shows the same part, and any of them can change which.
+import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { Region } from "#core";
@@ -22,6 +23,9 @@ const KEYS: Record<string, () => void> = {
   ArrowUp: () => panBy(0, -0.1),
   ArrowDown: () => panBy(0, 0.1),
 };
+
+/** What a drag does. */
+const mode = computed(() => (marking.value ? "mark" : sight.value.zoom > 1 ? "pan" : undefined));
 
 interface PaneProps {
   label: string;
@@ -99,7 +103,7 @@ export function Pane({ label, flat = false, mirrored = false, children }: PanePr
       tabIndex={0}
       aria-label={`View of ${label}. Plus and minus zoom, and the arrow keys move.`}
       data-flat={flat || undefined}
-      data-mode={marking.value ? "mark" : sight.value.zoom > 1 ? "pan" : undefined}
+      data-mode={mode.value}
       onPointerDown={(event) => event.button === 0 && (marking.value ? mark : grab)(event, event.currentTarget)}
       onDblClick={(event) => zoomBy(event.shiftKey ? 1 / 3 : 3, ...placeIn(event.currentTarget, event))}
       onWheel={wheel}

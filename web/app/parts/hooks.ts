@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { report } from "../state/tasks.ts";
 import type { Calls, Thread } from "../state/thread.ts";
 import { isRefusal } from "../worker/protocol.ts";
@@ -30,6 +30,23 @@ export function useLatest(work: (stale: () => boolean) => Promise<unknown>, inpu
     }
     queue.running = false;
   }
+}
+
+/** Milliseconds without a change after which the hand is taken to have stopped, and between looks at whether it has. */
+const [STILLNESS, GLANCE] = [100, 4];
+
+/** Waits until things have been still for a moment, which is when slow work is worth doing. False if they moved. */
+export async function stillness(stale: () => boolean): Promise<boolean> {
+  const start = performance.now();
+  while (!stale() && performance.now() - start < STILLNESS) await new Promise((resume) => setTimeout(resume, GLANCE));
+  return !stale();
+}
+
+/** False in a view's first frame, so that its lesser parts can be laid out in the next and neither takes long. */
+export function useSecondFrame(): boolean {
+  const [come, setCome] = useState(false);
+  useEffect(() => setCome(true), []);
+  return come;
 }
 
 /** The worker's latest answer to `ask`. */

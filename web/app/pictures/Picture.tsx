@@ -1,16 +1,12 @@
 import { useRef, useState } from "preact/hooks";
 import type { Layer, Viewport } from "#core";
 import { named, put } from "../parts/canvas.tsx";
-import { useLatest, useSize, useWanted } from "../parts/hooks.ts";
+import { stillness, useLatest, useSize, useWanted } from "../parts/hooks.ts";
 import { visible } from "../state/sight.ts";
 import { frame, type Result, sight } from "../state/store.ts";
 
 /** While things move, a picture is drawn with no more pixels than this, so that every pane keeps up with the hand. */
-const ROUGH_PIXELS = 150_000;
-/** Milliseconds of stillness before the full resolution follows. */
-const STILLNESS = 100;
-/** Milliseconds between looks, during that wait, at whether something has moved. */
-const GLANCE = 4;
+const ROUGH_PIXELS = 120_000;
 /** The smooth picture is drawn this many pixels at a time, so that a new movement never waits long for the worker. */
 const BAND_PIXELS = 25_000;
 
@@ -58,7 +54,7 @@ export function Picture({ result, layer, label }: PictureProps) {
       const native = seen.zoom === 1 ? whole.width : Number.POSITIVE_INFINITY;
       put(canvas.current, await draw(viewportAt(Math.min(screen, native, drawn ? rough : screen)), false));
       setDrawn(true);
-      for (let waited = 0; waited < STILLNESS && !stale(); waited += GLANCE) await pause(GLANCE);
+      await stillness(stale);
 
       // A small picture is enlarged by a whole number, and the browser does the rest, so that its pixels stay even.
       const [fine, bands] = [
@@ -78,8 +74,4 @@ export function Picture({ result, layer, label }: PictureProps) {
   );
 
   return <canvas ref={canvas} class="fill" width="1" height="1" {...named((drawn || !wanted) && label)} />;
-}
-
-function pause(milliseconds: number): Promise<void> {
-  return new Promise((resume) => setTimeout(resume, milliseconds));
 }

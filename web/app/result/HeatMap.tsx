@@ -1,4 +1,4 @@
-import { palette, Sketch } from "../parts/canvas.tsx";
+import { palette, put, Sketch } from "../parts/canvas.tsx";
 import { short } from "../parts/controls.tsx";
 import { drag, placeIn } from "../parts/drag.ts";
 import type { Size } from "../parts/hooks.ts";
@@ -38,15 +38,9 @@ export function HeatMap(props: HeatMapProps) {
   const { title, matrix, rows, columns, cell, reach, onSelect, onDrag } = props;
   const top = columns.length > 4 ? UPRIGHT_LABELS : LEVEL_LABELS;
   const height = top + Math.min(TALLEST_GRID, TALLEST_CELL * rows.length);
-  const spoken = matrix.map(
-    (weights, row) =>
-      `${rows[row]}: ${weights
-        .slice(0, MOST_SPOKEN)
-        .map((value) => short(value))
-        .join(", ")}`,
-  );
-  const label =
-    rows.length * columns.length <= MOST_SPOKEN ? spoken.join("; ") : `${rows.length} rows of ${columns.length}`;
+  const spoken = (weights: number[], row: number) => `${rows[row]}: ${weights.map((value) => short(value)).join(", ")}`;
+  const small = rows.length * columns.length <= MOST_SPOKEN;
+  const label = small ? matrix.map(spoken).join("; ") : `${rows.length} rows of ${columns.length}`;
 
   function grab(start: PointerEvent) {
     const map = start.currentTarget as HTMLElement;
@@ -88,24 +82,35 @@ function paint(
   const gap = width > 12 ? 2 : 0;
   const box = (row: number, column: number) =>
     [LABEL_WIDTH + column * width, top + row * height, width - gap, height - gap] as const;
-  const most = largest(matrix.flat());
+  const most = largest(matrix.map(largest));
   const cells = (draw: (value: number, row: number, column: number) => void) => {
-    for (const [row, weights] of matrix.entries())
-      for (const [column, value] of weights.entries()) draw(value, row, column);
+    for (let row = 0; row < rows.length; row++) {
+      for (let column = 0; column < columns.length; column++) draw(matrix[row][column], row, column);
+    }
   };
 
-  context.fillStyle = well;
-  if (gap) cells((_, row, column) => context.fillRect(...box(row, column)));
-  for (const sign of [1, -1]) {
-    context.fillStyle = series[sign > 0 ? 0 : 1];
-    cells((value, row, column) => {
-      if (value * sign <= 0) return;
-      // Short of full strength, so that the numbers stay legible in the ordinary ink.
-      context.globalAlpha = ((width < NUMBER_WIDTH ? 1 : 0.55) * Math.abs(value)) / most;
-      context.fillRect(...box(row, column));
-    });
+  // One pixel for each cell, enlarged, is far quicker than thousands of rectangles.
+  const shades = new ImageData(columns.length, rows.length);
+  const [positive, negative] = series.map((hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
+  // Under numbers the colour stops short of full strength, so that they stay legible in the ordinary ink.
+  const strength = (255 * (width < NUMBER_WIDTH ? 1 : 0.55)) / most;
+  cells((value, row, column) => {
+    const at = 4 * (row * columns.length + column);
+    shades.data.set(value > 0 ? positive : negative, at);
+    shades.data[at + 3] = strength * Math.abs(value);
+  });
+  const tiny = document.createElement("canvas");
+  put(tiny, shades);
+  const grid = [LABEL_WIDTH, top, size.width - LABEL_WIDTH, size.height - top] as const;
+  Object.assign(context, { fillStyle: well, imageSmoothingEnabled: false });
+  context.fillRect(...grid);
+  context.drawImage(tiny, ...grid);
+  if (gap) {
+    for (const row of rows.keys()) context.clearRect(0, top + (row + 1) * height - gap, size.width, gap);
+    for (const column of columns.keys())
+      context.clearRect(LABEL_WIDTH + (column + 1) * width - gap, 0, gap, size.height);
   }
-  Object.assign(context, { globalAlpha: 1, strokeStyle: ink, lineWidth: 1.5, textBaseline: "middle" });
+  Object.assign(context, { strokeStyle: ink, lineWidth: 1.5, textBaseline: "middle" });
   const [left, above, wide, tall] = box(...cell);
   context.strokeRect(left + 0.75, above + 0.75, wide - 1.5, tall - 1.5);
 

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Choice, Entry, Segments, Slider } from "../parts/controls.tsx";
 import { edit } from "../state/edits.ts";
@@ -56,8 +57,7 @@ export function Matrices({ result }: { result: Result }) {
         {CAPTIONS[side]} Drag a number sideways to change it.
         {model.planes && " Each colour has its own matrix now, and an edit gives them all this one."}
       </p>
-      <details>
-        <summary>Edit a weight</summary>
+      <Fold title="Edit a weight">
         <SourceStrip result={result} sources={[side === "unmixing" ? row : column]} echo />
         <div class="fields three">
           <Choice label="Row" value={row} options={numbered(rows)} onChange={(next) => setCell([next, column])} />
@@ -79,8 +79,11 @@ export function Matrices({ result }: { result: Result }) {
           range={[centre - span, centre + span, span / 200]}
           onInput={(next) => set([row, column], next)}
         />
-      </details>
-      <Table {...{ title, matrix, rows, columns }} onCopy={() => copyMatrix(result, side, title)} />
+      </Fold>
+      <Fold title="Table to copy">
+        {rows.length * columns.length <= MOST_TABLE_CELLS && <Table {...{ title, matrix, rows, columns }} />}
+        <Button onClick={() => copyMatrix(result, side, title)}>Copy for a spreadsheet</Button>
+      </Fold>
     </section>
   );
 }
@@ -91,47 +94,53 @@ function copyMatrix({ thread }: Result, kind: Side, title: string): void {
     .then((text) => copy(text, `The ${title.toLowerCase()}`), report);
 }
 
-interface TableProps {
+/** Its contents are made only while it is open. */
+function Fold({ title, children }: { title: string; children: ComponentChildren }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {open && children}
+    </details>
+  );
+}
+
+function Table({
+  title,
+  matrix,
+  rows,
+  columns,
+}: {
   title: string;
   matrix: number[][];
   rows: string[];
   columns: string[];
-  onCopy(): void;
-}
-
-function Table({ title, matrix, rows, columns, onCopy }: TableProps) {
-  const [open, setOpen] = useState(false);
+}) {
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Table to copy</summary>
-      {open && rows.length * columns.length <= MOST_TABLE_CELLS && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: an area that scrolls must be reachable by keyboard.
-        <section class="scroller" aria-label={`Table of the ${title.toLowerCase()}`} tabIndex={0}>
-          <table>
-            <thead>
-              <tr>
-                <td />
-                {columns.map((name) => (
-                  <th key={name} scope="col">
-                    {name}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {matrix.map((weights, row) => (
-                <tr key={rows[row]}>
-                  <th scope="row">{rows[row]}</th>
-                  {weights.map((weight, column) => (
-                    <td key={columns[column]}>{Number(weight.toPrecision(6))}</td>
-                  ))}
-                </tr>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: an area that scrolls must be reachable by keyboard.
+    <section class="scroller" aria-label={`Table of the ${title.toLowerCase()}`} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            <td />
+            {columns.map((name) => (
+              <th key={name} scope="col">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {matrix.map((weights, row) => (
+            <tr key={rows[row]}>
+              <th scope="row">{rows[row]}</th>
+              {weights.map((weight, column) => (
+                <td key={columns[column]}>{Number(weight.toPrecision(6))}</td>
               ))}
-            </tbody>
-          </table>
-        </section>
-      )}
-      <Button onClick={onCopy}>Copy for a spreadsheet</Button>
-    </details>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
   );
 }

@@ -1,6 +1,7 @@
 import "./result.css";
 import { SAMPLES } from "../gallery/catalogue.ts";
 import { Button, Link } from "../parts/controls.tsx";
+import { useSecondFrame } from "../parts/hooks.ts";
 import { lazy } from "../parts/lazy.tsx";
 import { Pictures } from "../pictures/Pictures.tsx";
 import { embedded, view } from "../state/route.ts";
@@ -31,6 +32,7 @@ export function Workspace() {
 function Outcome({ result }: { result: Result }) {
   const sample = result.sample && SAMPLES[result.sample];
   const geometry = view.value === "geometry";
+  const ready = useSecondFrame();
   const work = chosen.value ?? result;
   const View = geometry ? Geometry : result.kind === "pictures" ? Pictures : Signals;
   return (
@@ -61,8 +63,8 @@ function Outcome({ result }: { result: Result }) {
       {!embedded && (
         <div class="panels">
           <Matrices result={result} />
-          <Settings result={result} work={work} />
-          <Downloads result={result} />
+          {ready && <Settings result={result} work={work} />}
+          {ready && <Downloads result={result} />}
         </div>
       )}
     </div>

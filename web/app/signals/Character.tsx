@@ -1,14 +1,19 @@
-import { useRef } from "preact/hooks";
-import uPlot from "uplot";
+import { useRef, useState } from "preact/hooks";
+import type { Character as Found } from "#core";
 import { palette, seriesColour } from "../parts/canvas.tsx";
 import { short } from "../parts/controls.tsx";
-import { useAnswer, useSize } from "../parts/hooks.ts";
+import { stillness, useLatest, useSize } from "../parts/hooks.ts";
 import type { Result } from "../state/store.ts";
 import { axis, Plot, type PlotOptions } from "./Plot.tsx";
+import uPlot from "./uplot.ts";
 
 /** The spectrum and the histogram of one source, by which a user can tell what it is. */
 export function Character({ result, source }: { result: Result; source: number }) {
-  const found = useAnswer(result.thread, ({ desk }) => desk.character(source), [result.model, source]);
+  const [found, setFound] = useState<Found>();
+  // This reads every sample, so during a drag it gives way to the traces.
+  const examine = async (stale: () => boolean) =>
+    (await stillness(stale)) && setFound(await result.thread.call(({ desk }) => desk.character(source)));
+  useLatest(examine, [result.thread, result.model, source]);
   const { name } = result.model.sources[source];
   const [colour, unit] = [seriesColour(source), result.rate ? "Hz" : "cycles a sample"];
   const [spectrum, histogram] = [found?.spectrum, found?.histogram];

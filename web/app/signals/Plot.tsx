@@ -1,8 +1,7 @@
-import "uplot/dist/uPlot.min.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import uPlot from "uplot";
 import { palette } from "../parts/canvas.tsx";
 import type { Size } from "../parts/hooks.ts";
+import uPlot from "./uplot.ts";
 
 export type PlotOptions = Omit<uPlot.Options, "width" | "height">;
 

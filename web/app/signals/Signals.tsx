@@ -1,7 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Layer } from "#core";
 import { Tool } from "../parts/controls.tsx";
-import { useSize } from "../parts/hooks.ts";
+import { useSecondFrame, useSize, useWanted } from "../parts/hooks.ts";
 import { Pane } from "../parts/Pane.tsx";
 import { Columns } from "../result/Columns.tsx";
 import { FileList } from "../result/FileList.tsx";
@@ -15,31 +16,28 @@ import { PlayButton, Playhead, silence } from "./Player.tsx";
 import { axis, Plot, type PlotOptions } from "./Plot.tsx";
 import { spanInSight, TracePlot } from "./TracePlot.tsx";
 
-/** Rows added at a time. Laying out hundreds at once would hold up the page. */
-const ROWS_AT_ONCE = 12;
+/** With more sources than this, the spectrum goes under its own trace, as the foot of the stack is out of sight. */
+const SHORT_STACK = 6;
 
 export function Signals({ result, work }: { result: Result; work: Work }) {
   const { model, removed } = result;
   const [wanted, setExamined] = useState(embedded ? undefined : 0);
   const examined = wanted === undefined ? undefined : Math.min(wanted, model.sources.length - 1);
-  const [rows, setRows] = useState(ROWS_AT_ONCE);
-  useEffect(() => {
-    if (rows < model.channels.length) setRows(rows + ROWS_AT_ONCE);
-  }, [rows, model.channels.length]);
+  const ready = useSecondFrame();
   // What is playing was made before the edit.
   useEffect(() => silence, [model]);
-  const long = model.sources.length > ROWS_AT_ONCE / 2;
+  const long = model.sources.length > SHORT_STACK;
   const character = examined !== undefined && <Character result={result} source={examined} />;
 
   return (
     <>
       <Toolbar work={work} part="time span" />
       <div class="card stack" data-few={model.sources.length <= 2 || undefined}>
-        {model.sources.slice(0, rows).map((_, source) => {
+        {model.sources.map((_, source) => {
           const [layer, which] = [{ kind: "source", source }, `source ${source + 1}`] as const;
           const examine = () => setExamined(examined === source ? undefined : source);
           return (
-            <div key={source} class="lane" data-removed={removed.includes(source) || undefined}>
+            <Lane key={source} index={source} faded={removed.includes(source)}>
               <SourceBar result={result} source={source}>
                 <PlayButton result={result} layer={layer} name={which} />
                 <Tool
@@ -51,7 +49,7 @@ export function Signals({ result, work }: { result: Result; work: Work }) {
               </SourceBar>
               <Track result={result} layers={[layer]} label={sourceLabel(result, source)} />
               {long && examined === source && character}
-            </div>
+            </Lane>
           );
         })}
         <TimeAxis result={result} />
@@ -67,25 +65,37 @@ export function Signals({ result, work }: { result: Result; work: Work }) {
         {!embedded && <FileList work={work} />}
       </div>
       <div class="card stack inputs">
-        {model.channels.slice(0, rows).map((name, input) => {
-          const layers: Layer[] = [{ kind: "input", input }];
-          if (removed.length) layers.push({ kind: "rebuilt", input, removed });
-          return (
-            <div key={input} class="lane">
-              <div class="bar">
-                <span class="caption" title={name}>
-                  {name}
-                </span>
-                <PlayButton result={result} layer={layers[layers.length - 1]} name={`input ${input + 1}`} />
-              </div>
-              <Track result={result} layers={layers} label={inputLabel(result, input)} />
-            </div>
-          );
-        })}
+        {ready &&
+          model.channels.map((name, input) => {
+            const layers: Layer[] = [{ kind: "input", input }];
+            if (removed.length) layers.push({ kind: "rebuilt", input, removed });
+            return (
+              <Lane key={input} index={input}>
+                <div class="bar">
+                  <span class="caption" title={name}>
+                    {name}
+                  </span>
+                  <PlayButton result={result} layer={layers[layers.length - 1]} name={`input ${input + 1}`} />
+                </div>
+                <Track result={result} layers={layers} label={inputLabel(result, input)} />
+              </Lane>
+            );
+          })}
         <TimeAxis result={result} />
       </div>
       {!embedded && <Columns work={work} />}
     </>
+  );
+}
+
+/** A row of a stack. Far from the window it is left empty, so hundreds of channels cost little more than a dozen. */
+function Lane({ index, faded, children }: { index: number; faded?: boolean; children: ComponentChildren }) {
+  const lane = useRef<HTMLDivElement>(null);
+  const wanted = useWanted(lane, index);
+  return (
+    <div ref={lane} class="lane" data-removed={faded || undefined}>
+      {wanted && children}
+    </div>
   );
 }
 

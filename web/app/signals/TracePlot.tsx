@@ -4,7 +4,7 @@ import type uPlot from "uplot";
 import type { Layer } from "#core";
 import { palette, seriesColour } from "../parts/canvas.tsx";
 import { short } from "../parts/controls.tsx";
-import { useAnswer, useSize, useWanted } from "../parts/hooks.ts";
+import { useAnswer, useSize } from "../parts/hooks.ts";
 import { visible } from "../state/sight.ts";
 import { type Result, sight } from "../state/store.ts";
 import { Plot, type PlotOptions } from "./Plot.tsx";
@@ -26,17 +26,16 @@ export function TracePlot({ result, layers, label }: TracePlotProps) {
   const holder = useRef<HTMLDivElement>(null);
   const size = useSize(holder);
   const subject = layers[layers.length - 1];
-  const wanted = useWanted(holder, subject.kind === "source" ? subject.source : subject.input);
   const span = spanInSight(result);
 
   const drawn = useAnswer(
     result.thread,
     async ({ desk }) => {
-      if (!size || !wanted) return undefined;
+      if (!size) return undefined;
       const { times, lines, dense } = await desk.trace(layers, ...span, Math.round(size.width * size.density));
       return { data: [times, ...lines] as uPlot.AlignedData, dense, span, layers };
     },
-    [subject.kind === "input" ? result.original : result.model, JSON.stringify(layers), size, wanted, ...span],
+    [subject.kind === "input" ? result.original : result.model, JSON.stringify(layers), size, ...span],
   );
 
   // A line wider than one device pixel is many times slower to draw, and in a dense trace looks no different.

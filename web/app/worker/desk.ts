@@ -142,7 +142,7 @@ export class Desk {
   }
 
   private snapshot(): Snapshot {
-    this.traces?.forget();
+    this.traces?.forget(this.job);
     return { ...this.job.overview(), ...(this.job.summary() as Summary) };
   }
 }

@@ -87,7 +87,7 @@ impl EdgeFit {
             // A bias from noise fades as the blocks grow. A real likeness of the sources does the opposite.
             let disputed = surprise(&best, &next) > BEYOND_CHANCE
                 && mean_of_pairs(&next.likeness) < LIKENESS_MARGIN * mean_of_pairs(&best.likeness)
- && next.slants.max() < best.slants.max() + SLANT_MARGIN;
+                && next.slants.max() < best.slants.max() + SLANT_MARGIN;
             let biased =
                 disputed && coarser.peek().is_some_and(|after| surprise(&next, after) < surprise(&best, &next));
             if !biased && variance(&best) <= variance(&next) {

@@ -74,8 +74,8 @@ impl Traces {
         views::Traces::new(&job.inner).map(Self)
     }
 
-    pub fn forget(&mut self) {
-        self.0.forget();
+    pub fn forget(&mut self, job: &Job) -> Result<()> {
+        self.0.forget(&job.inner)
     }
 
     pub fn trace(
