@@ -6,7 +6,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::Watch;
-use crate::kernels::{Samples, dot};
+use crate::kernels::{Samples, ascending, dot};
 
 /// The share of the samples that is taken for background. More withstands noise, and less needs less background.
 const BACKGROUND: f64 = 0.005;
@@ -16,16 +16,16 @@ const SWEEPS: usize = 4;
 
 /// The point from which all the sources count: the mean of the samples that are lowest in all the inputs together.
 pub fn zero(samples: &Samples) -> DVector<f64> {
-    let mut totals = vec![0.0; samples.len()];
+    let mut totals = vec![0.0f32; samples.len()];
     for row in samples.rows() {
         let mean = row.iter().sum::<f32>() / row.len() as f32;
         let centred: Vec<f32> = row.iter().map(|value| value - mean).collect();
         let deviation = dot(&centred, &centred).sqrt().max(f32::MIN_POSITIVE);
         totals.iter_mut().zip(centred).for_each(|(total, value)| *total += value / deviation);
     }
-    let mut order: Vec<usize> = (0..samples.len()).collect();
+    let order = ascending(totals.into_iter().map(f64::from));
     let count = (BACKGROUND * order.len() as f64).ceil() as usize;
-    order.select_nth_unstable_by(count - 1, |a, b| totals[*a].total_cmp(&totals[*b]));
+
     let mean = |row: &Vec<f32>| order[..count].iter().map(|n| f64::from(row[*n])).sum::<f64>() / count as f64;
     DVector::from_iterator(samples.channels(), samples.rows().iter().map(mean))
 }
@@ -55,12 +55,11 @@ pub fn fit(
 /// A low quantile of `output / other`. Samples count by the power of `other`, as the ratio is surest where it is bright.
 fn lowest_ratio(output: &[f32], other: &[f32]) -> f32 {
     let lit = output.iter().zip(other).filter(|(_, other)| **other > 0.0);
-    let mut ratios: Vec<(f32, f32)> = lit.map(|(y, other)| (y / other, other * other)).collect();
-    ratios.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut allowed = OUTSIDE * ratios.iter().map(|(_, power)| power).sum::<f32>();
-    let reached = ratios.iter().find(|(_, power)| {
-        allowed -= power;
+    let (ratios, powers): (Vec<f32>, Vec<f32>) = lit.map(|(y, other)| (y / other, other * other)).unzip();
+    let mut allowed = OUTSIDE * powers.iter().sum::<f32>();
+    let reached = ascending(ratios.iter().map(|ratio| f64::from(*ratio))).into_iter().find(|n| {
+        allowed -= powers[*n];
         allowed <= 0.0
     });
-    reached.map_or(0.0, |(ratio, _)| *ratio)
+    reached.map_or(0.0, |n| ratios[n])
 }

@@ -5,10 +5,10 @@
 //! Each step subtracts from every output the multiple of one other that lowers a quadratic bound on its spread. That
 //! needs no step size and no inverse.
 
-use nalgebra::{DMatrix, Matrix2, Vector2};
+use nalgebra::{DMatrix, DVector, Matrix2, Vector2};
 
 use super::Watch;
-use crate::kernels::{Samples, dot, rotate};
+use crate::kernels::{Samples, ascending, dot, nth_largest, rotate};
 
 /// The share of the edges that is fitted. Weak edges are mostly noise, which pulls the fit towards the inputs.
 const STRONGEST: f64 = 0.15;
@@ -24,13 +24,25 @@ const SWEEPS: [usize; 2] = [12, 40];
 /// A sweep that moves less than this of one output into another ends each.
 const SETTLED: [f64; 2] = [3e-3, 1e-4];
 
+/// The principal axes of `moments` as rows, and the deviation along each, from the largest down.
+pub fn axes(moments: DMatrix<f64>) -> (DMatrix<f64>, Vec<f64>) {
+    let count = moments.nrows();
+    // Only moments that overflowed fail to converge.
+    let Some(eigen) = moments.try_symmetric_eigen(f64::EPSILON, 100 * count) else {
+        return (DMatrix::identity(count, count), vec![1.0; count]);
+    };
+    let order = ascending(eigen.eigenvalues.iter().map(|variance| -variance));
+    let sizes = order.iter().map(|axis| eigen.eigenvalues[*axis].max(0.0).sqrt()).collect();
+    (eigen.eigenvectors.select_columns(&order).transpose(), sizes)
+}
+
 /// The rows that give `covariance` unit variance and no correlation. They are the ones nearest to the inputs
 /// themselves, whatever their order and units.
 pub fn whitening(covariance: &DMatrix<f64>) -> DMatrix<f64> {
     let scale = DMatrix::from_diagonal(&covariance.diagonal().map(|variance| 1.0 / variance.max(1e-60).sqrt()));
-    let eigen = (&scale * covariance * &scale).symmetric_eigen();
-    let shrink = DMatrix::from_diagonal(&eigen.eigenvalues.map(|variance| 1.0 / variance.max(1e-9).sqrt()));
-    &eigen.eigenvectors * shrink * eigen.eigenvectors.transpose() * scale
+    let (axes, sizes) = axes(&scale * covariance * &scale);
+    let shrink = DMatrix::from_diagonal(&DVector::from_vec(sizes).map(|size| 1.0 / size.max(3e-5)));
+    axes.transpose() * shrink * axes * scale
 }
 
 /// The positions of the strongest of some white edges.
@@ -43,9 +55,8 @@ pub fn strongest(edges: &Samples) -> Vec<usize> {
     let more = edges.channels().clamp(2, 4);
     let count = ((STRONGEST * powers.len() as f64) as usize * more / 2).clamp(EDGES.0, EDGES.1).min(powers.len() / 2);
     let probes: Vec<f32> = powers.iter().copied().step_by(1 + powers.len() / 4096).collect();
-    let mut probes: Vec<u32> = probes.iter().map(|power| power.to_bits()).collect();
-    let rank = probes.len() - (count * probes.len()).div_ceil(powers.len().max(1));
-    let least = if rank < probes.len() { f32::from_bits(*probes.select_nth_unstable(rank).1) } else { 0.0 };
+    let rank = (count * probes.len()).div_ceil(powers.len().max(1));
+    let least = if rank > 0 { nth_largest(&probes, rank, &mut Vec::new()) } else { 0.0 };
     (0..powers.len()).filter(|&n| powers[n] >= least && powers[n] > 0.0).collect()
 }
 
@@ -201,10 +212,9 @@ pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
 
 /// The size under which the quietest edges of an output lie.
 fn quiet_size(output: &[f32]) -> f32 {
-    // The bits of positive floats sort as they do.
-    let mut sizes: Vec<u32> = output.iter().step_by(1 + output.len() / 1024).map(|y| y.abs().to_bits()).collect();
+    let sizes: Vec<f32> = output.iter().step_by(1 + output.len() / 1024).map(|y| y.abs()).collect();
     let rank = (QUIET * sizes.len() as f64) as usize;
-    if sizes.is_empty() { 0.0 } else { f32::from_bits(*sizes.select_nth_unstable(rank).1) }
+    if sizes.is_empty() { 0.0 } else { nth_largest(&sizes, sizes.len() - rank, &mut Vec::new()) }
 }
 
 /// How far some edges are from Gaussian: 0 if they are, 0.21 for Laplace's law, and near 1 if nearly all are zero.

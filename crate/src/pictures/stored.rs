@@ -2,6 +2,7 @@
 
 use wide::f32x4;
 
+use crate::kernels::nth_largest;
 use crate::model::{Picture, Pixels};
 
 /// Weights of red, green and blue in grey. They are JPEG's, whose grey is compressed least.
@@ -104,11 +105,7 @@ pub fn whites(pictures: &[&Picture]) -> Vec<f64> {
 
 /// The values below which the given shares of the finite `values` lie. Zeros if there are none.
 pub fn quantiles<const N: usize>(values: &[f32], shares: [f64; N]) -> [f64; N] {
-    let mut values: Vec<f32> = values.iter().copied().filter(|value| value.is_finite()).collect();
-    shares.map(|share| match values.len().checked_sub(1) {
-        Some(last) => {
-            f64::from(*values.select_nth_unstable_by((share * last as f64).round() as usize, f32::total_cmp).1)
-        }
-        None => 0.0,
-    })
+    let (values, mut scratch) = (Vec::from_iter(values.iter().copied().filter(|value| value.is_finite())), Vec::new());
+    let rank = |share: f64| values.len() - (share * (values.len() - 1) as f64).round() as usize;
+    shares.map(|share| if values.is_empty() { 0.0 } else { f64::from(nth_largest(&values, rank(share), &mut scratch)) })
 }

@@ -140,11 +140,12 @@ fn shared_area(inputs: &[Arc<Picture>], matrices: &[Matrix3<f64>], bends: &[Opti
     for (picture, matrix) in inputs.iter().zip(matrices) {
         let back = matrix.try_inverse().unwrap_or_else(Matrix3::zeros);
         let outline = corners(picture.width, picture.height).map(|(x, y)| project(&back, x, y));
-        let (mut across, mut down) = (outline.map(|corner| corner.0), outline.map(|corner| corner.1));
-        across.sort_by(f64::total_cmp);
-        down.sort_by(f64::total_cmp);
-        (left, right) = (left.max(across[1].ceil()), right.min(across[2].floor()));
-        (top, bottom) = (top.max(down[1].ceil()), bottom.min(down[2].floor()));
+        let [upper_left, upper_right, lower_left, lower_right] =
+            if matrix[(0, 0)] < 0.0 { [outline[1], outline[0], outline[3], outline[2]] } else { outline };
+        left = left.max(upper_left.0.max(lower_left.0).ceil());
+        right = right.min(upper_right.0.min(lower_right.0).floor());
+        top = top.max(upper_left.1.max(upper_right.1).ceil());
+        bottom = bottom.min(lower_left.1.min(lower_right.1).floor());
     }
     let placement = |(matrix, bend): (&Matrix3<f64>, &Option<Bend>)| Placement {
         matrix: (matrix * scaling(1.0, left, top)).transpose().into(),

@@ -33,6 +33,8 @@ const TILES: (usize, usize) = (7, 24);
 const TILES_TO_CONFIRM: usize = 5;
 /// A misfit of the homography, in points of a tile, that is more than the noise of the matches.
 const BENT: f64 = 0.45;
+/// At full size, a round that moves no tile by this many pixels is the last.
+const SETTLED: f64 = 0.08;
 /// A misfit, in pixels, that does less harm than resampling would.
 const HARMLESS: f64 = 0.12;
 /// A picture is left in place if that misfits by less than this many times the scatter of the matches.
@@ -99,7 +101,7 @@ impl Pair<'_> {
             let whole = whole_pixel_shift(&before, &matrix, &seen, step, scatter);
             let moved = seen.iter().map(|seen| distance(project(&correction, seen.at.0, seen.at.1), seen.at));
             rounds += 1;
-            if moved.fold(0.0, f64::max) > (if step > 1.0 { 0.7 * step } else { 0.2 }).max(scatter) && rounds < 5 {
+            if moved.fold(0.0, f64::max) > (if step > 1.0 { 0.7 * step } else { SETTLED }).max(scatter) && rounds < 5 {
                 continue;
             }
             // A page has one layer on each side, but its lines of text match at many shifts.

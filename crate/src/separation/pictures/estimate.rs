@@ -7,8 +7,8 @@ use super::edge_fit::EdgeFit;
 use super::judge::{Look, edge_verdict, edges_say_nothing, finds_no_mixing, looks};
 use super::view::View;
 use crate::estimators::cone;
-use crate::kernels::Samples;
-use crate::model::{ErrorKind, Estimator, Level, Method, Observer, Options, Result, Verdict};
+use crate::kernels::{Samples, ascending};
+use crate::model::{ErrorKind, Estimator, Level, Method, Observer, Options, Result, Role, Verdict};
 use crate::separation::convention::{mixing_for, rescale};
 
 /// Dyes whose edges are more alike than this lie in the same places, which misleads the edge fit.
@@ -85,7 +85,7 @@ impl Contest<'_> {
         };
         let count = by_edges.rows.nrows();
         let overlapping = (0..count).any(|i| (0..count).any(|j| overlap(i, j)));
-        if self.problem.dyes.is_some() && overlapping && !by_edges.unmixed {
+        if self.problem.dyes.is_some() && overlapping && self.edges.edges > 0 && !by_edges.unmixed {
             return self.by_cone(&overlap);
         }
         // Compression and noise blunt the bounds of a picture, so the range wins only where they are seen to be sharp.
@@ -118,9 +118,8 @@ impl Contest<'_> {
         let looks = looks(self.view, &rows, self.edges.side, &shares);
         let mut kept: Vec<usize> = (0..rows.nrows()).collect();
         if let Some(wanted) = self.problem.options.sources {
-            let structure =
-                |output: &usize| looks[*output].sparsity + f64::from(looks[*output].role == Default::default());
-            kept.sort_by(|a, b| structure(b).total_cmp(&structure(a)));
+            let structure = |output: &usize| looks[*output].sparsity + f64::from(looks[*output].role == Role::Source);
+            kept = ascending(kept.iter().map(|output| -structure(output)));
             kept.truncate(wanted);
         }
         let asked = self.problem.options.tinted == Some(true);
@@ -171,7 +170,8 @@ impl Contest<'_> {
 
     fn by_cone(&self, open: &dyn Fn(usize, usize) -> bool) -> Result<Estimate> {
         let means = self.view.blocks(CONE_SIDE.max(self.edges.side / 2)).means();
-        let means = means.select(&(0..means.len()).step_by(means.len().div_ceil(CONE_SAMPLES)).collect::<Vec<_>>());
+        let means =
+            means.select(&(0..means.len()).step_by(means.len().div_ceil(CONE_SAMPLES).max(1)).collect::<Vec<_>>());
         let zero = cone::zero(&means);
         let from_zero = |(row, zero): (&Vec<f32>, &f64)| row.iter().map(|value| value - *zero as f32).collect();
         let amounts = Samples::new(means.rows().iter().zip(zero.iter()).map(from_zero).collect());

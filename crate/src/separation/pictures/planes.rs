@@ -1,8 +1,9 @@
 //! Telling amounts of stain or of fluorescence from ordinary photographs.
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::{DMatrix, Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
 
+use crate::estimators::sparse::axes;
 use crate::model::{PictureOrigin, Pictures, Pixels};
 use crate::pictures::{Survey, glance, quantiles, scattered};
 
@@ -68,9 +69,8 @@ fn quantile(colours: &[Vector3<f64>], share: f64, measure: impl Fn(&Vector3<f64>
 /// How far vectors spread along their second and third axes, as shares of the first.
 fn minor_axes(vectors: &[Vector3<f64>]) -> (f64, f64) {
     let moments: Matrix3<f64> = vectors.iter().map(|vector| vector * vector.transpose()).sum();
-    let mut sizes: [f64; 3] = moments.symmetric_eigenvalues().map(|power| power.max(0.0).sqrt()).into();
-    sizes.sort_by(f64::total_cmp);
-    (sizes[1] / sizes[2], sizes[0] / sizes[2])
+    let sizes = axes(DMatrix::from_column_slice(3, 3, moments.as_slice())).1;
+    (sizes[1] / sizes[0], sizes[2] / sizes[0])
 }
 
 /// Mostly dark, with strong colours of more than one hue where it is lit; or with no light at all in one plane.

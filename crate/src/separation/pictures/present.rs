@@ -27,15 +27,17 @@ pub(super) fn order(unmixing: &DMatrix<f64>, mixing: &DMatrix<f64>, covariance: 
         let dominated = dominated.filter(|input| shares[(*input, source)] > 0.0);
         dominated.max_by(|a, b| shares[(*a, source)].total_cmp(&shares[(*b, source)]))
     };
+    let homes = &Vec::from_iter((0..shares.ncols()).map(home));
     let by_strength = strongest_first(unmixing, mixing, covariance);
-    let (mut matched, rest): (Vec<usize>, Vec<usize>) = by_strength.iter().partition(|source| home(**source).is_some());
+    let (matched, rest): (Vec<usize>, Vec<usize>) = by_strength.iter().partition(|source| homes[**source].is_some());
     if matched.len() < 2 {
         return by_strength;
     }
-    matched.sort_by_key(|source| home(*source));
+    let by_input =
+        (0..shares.nrows()).flat_map(|input| matched.iter().filter(move |source| homes[**source] == Some(input)));
     let (mut rest, mut order) = (rest.into_iter(), Vec::new());
-    for source in matched {
-        order.extend(rest.by_ref().take(home(source).unwrap_or(0).saturating_sub(order.len())));
+    for &source in by_input {
+        order.extend(rest.by_ref().take(homes[source].unwrap_or(0).saturating_sub(order.len())));
         order.push(source);
     }
     order.into_iter().chain(rest).collect()

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::planes::{Dyes, dyes};
+use crate::kernels::sorted;
 use crate::model::{
     Alignment, ErrorKind, Levels, Method, Observer, Options, Picture, PictureOrigin, Pictures, Pixels, Region, Result,
     Stage,
@@ -153,8 +154,7 @@ fn rounding_step(picture: &Picture) -> f64 {
     if matches!(picture.pixels, Pixels::U8(_)) {
         return 1.0;
     }
-    let mut values = glance(picture);
-    values.sort_unstable_by(f32::total_cmp);
+    let values = sorted(glance(picture));
     let gaps = values.windows(2).map(|pair| f64::from(pair[1] - pair[0])).filter(|gap| *gap > 0.0);
     let [low, high] = quantiles(&values, [0.0, 1.0]);
     // A drawing with a few flat tones has wide gaps that are not rounding.

@@ -4,6 +4,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::PictureProblem;
 use super::planes::Dyes;
+use crate::estimators::sparse::axes;
 use crate::kernels::moments;
 use crate::pictures::{Blocks, Response};
 
@@ -29,15 +30,6 @@ pub(super) struct Rank {
 
 fn moments_of(rows: &[Vec<f64>]) -> (DVector<f64>, DMatrix<f64>) {
     moments(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>())
-}
-
-/// The axes of `moments` as rows, and the deviation along each, from the largest down.
-fn axes(moments: DMatrix<f64>) -> (DMatrix<f64>, Vec<f64>) {
-    let eigen = moments.symmetric_eigen();
-    let mut order: Vec<usize> = (0..eigen.eigenvalues.len()).collect();
-    order.sort_by(|a, b| eigen.eigenvalues[*b].total_cmp(&eigen.eigenvalues[*a]));
-    let sizes = order.iter().map(|axis| eigen.eigenvalues[*axis].max(0.0).sqrt()).collect();
-    (eigen.eigenvectors.select_columns(&order).transpose(), sizes)
 }
 
 impl Rank {

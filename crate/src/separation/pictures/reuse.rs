@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::planes::{Dyes, dyes};
 use super::present::{moments_in, set_baseline_and_display};
 use super::problem::{scenes, survey};
-use crate::model::{ErrorKind, Model, Observer, Options, Pictures, Result, Tone};
+use crate::model::{AlignChoice, Alignment, ErrorKind, Model, Observer, Options, Pictures, Result, Tone};
 use crate::pictures::align::{align, suits};
 use crate::pictures::{Response, Survey, full_scale};
 
@@ -22,7 +22,11 @@ pub fn adapt(model: &Model, pictures: &Pictures, options: &Options, observer: &m
         return Err(ErrorKind::Model.because("The model was fitted on signals, and these are pictures."));
     }
     check_count(model.mean.len(), pictures)?;
-    let aligned = align(pictures, options.align, observer)?;
+    let mut aligned = align(pictures, options.align, observer)?;
+    if aligned.unmatched && options.align.is_none() && model.alignment.as_ref().is_some_and(Alignment::has_mirror) {
+        // A leaf with too little on it to be matched is still a leaf.
+        aligned = align(pictures, Some(AlignChoice::Mirrored), observer)?;
+    }
     let mut model = Model { alignment: Some(aligned.alignment), ..model.clone() };
     model.preparation =
         std::iter::once("A saved model was applied without fitting.".into()).chain(aligned.notes).collect();
