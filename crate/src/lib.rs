@@ -96,8 +96,9 @@ pub fn remove(model: &Model, channels: &[impl AsRef<[f64]>], removed: &[usize]) 
     separation::remove(model, &slices(channels), removed)
 }
 
+/// Names like these tell the table reader to match a model's channels by position.
 fn numbered_channels(count: usize) -> Vec<String> {
-    (1..=count).map(|number| format!("Channel {number}")).collect()
+    (1..=count).map(|number| format!("Input {number}")).collect()
 }
 
 fn slices<T>(rows: &[impl AsRef<[T]>]) -> Vec<&[T]> {

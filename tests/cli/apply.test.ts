@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { fit } from "../../web/pkg/lib/index.js";
 import { folder } from "../support/folder.mjs";
 import * as data from "../support/mixtures.mjs";
 
@@ -98,6 +99,12 @@ test("an exported mixing matrix can be applied again", () => {
   const here = folder({ "a.csv": table(first) });
   here.minrange("separate a.csv --out fit --matrices");
   here.minrange("apply fit/mixing.csv a.csv --out out");
+  expect(data.recovery(sourcesIn(here, "out/a-sources.csv"), first.sources)).toBeGreaterThan(0.999);
+});
+
+test("a model that was fitted on arrays takes the columns of a table in order", async () => {
+  const here = folder({ "a.csv": table(first), "arrays.json": JSON.stringify(await fit(second.channels)) });
+  here.minrange("apply arrays.json a.csv --out out");
   expect(data.recovery(sourcesIn(here, "out/a-sources.csv"), first.sources)).toBeGreaterThan(0.999);
 });
 

@@ -1,4 +1,4 @@
-// Every npm script: `node web/scripts/tasks.mjs TASK... [--symbols]`. Each task does its own set-up.
+// Every npm script: `node web/scripts/tasks.mjs TASK... [OPTION...]`. Each task does its own set-up.
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setUpBrowsers, setUpLinters, setUpPackages, setUpRust, WASM_TARGET } from "./setup.mjs";
@@ -14,8 +14,10 @@ const LEAN = [
   "unroll-allow-peeling=false",
 ];
 const words = process.argv.slice(2);
-/** `--symbols` keeps the names of functions in the WebAssembly, for a profiler. */
-const symbols = words.filter((word) => word === "--symbols");
+const firstOption = words.findIndex((word) => word.startsWith("-"));
+const options = firstOption < 0 ? [] : words.splice(firstOption);
+/** `--symbols` keeps the names of functions in the WebAssembly, for a profiler. Other options go to the server. */
+const symbols = options.filter((option) => option === "--symbols");
 
 function wasm() {
   setUpRust();
@@ -41,7 +43,7 @@ function site() {
 }
 
 function serve() {
-  tool("vite", "preview");
+  tool("vite", "preview", ...options.filter((option) => !symbols.includes(option)));
 }
 
 function lint() {
@@ -64,6 +66,6 @@ function test() {
 /** @type {Record<string, () => void>} */
 const TASKS = { wasm, library, site, serve, lint, test };
 
-for (const name of words.filter((word) => !symbols.includes(word))) {
+for (const name of words) {
   (TASKS[name] ?? fail(`There is no task "${name}". The tasks are: ${Object.keys(TASKS).join(", ")}.`))();
 }

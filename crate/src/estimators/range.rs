@@ -108,14 +108,13 @@ pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch:
             output.measure_density(&rows, i, &mut ranges.scratch);
             let error = if ladder.last.is_some() { 0.0 } else { output.promised_error(k) };
             if best.as_ref().is_none_or(|best| error <= best.error || best.m == output.m) {
-                *best =
-                    Some(Rung { error, m: output.m,  row: rows.rows(i, 1).into_owned() });
+                *best = Some(Rung { error, m: output.m, row: rows.rows(i, 1).into_owned() });
             }
             if output.m > last {
                 // A last rung that would be a short one is merged with the one before.
                 let m = if 2 * output.m < 3 * RUNG * last { last } else { output.m / RUNG };
                 let count = kept(m, blur(k, output.m));
- let tails = output.tails().narrowed(count);
+                let tails = output.tails().narrowed(count);
                 output.nested.push(tails);
                 output.m = m;
             }
