@@ -148,6 +148,25 @@ fn float_pictures_mark_missing_pixels_as_nan() {
     assert_eq!(picture_in(&file).unwrap(), picture);
 }
 
+#[test]
+fn a_large_png_with_flat_and_noisy_parts_comes_back_and_is_compressed() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let shade = |at: usize| match at / 300_000 {
+        0 | 5 => 0,
+        1 => rng.u8(..),
+        2 => rng.u8(100..104),
+        _ => u8::from(rng.u16(..400) == 0),
+    };
+    let picture = plain_picture(1201, 600, 3, Pixels::U8((0..1201 * 600 * 3).map(shade).collect()));
+    let file = written(|out| write_png(out, &picture));
+    assert!(picture_in(&file).unwrap() == picture);
+    assert!(file.len() < 900_000, "{}", file.len());
+    let blank = plain_picture(2000, 600, 1, Pixels::U8(vec![200; 2000 * 600]));
+    let file = written(|out| write_png(out, &blank));
+    assert!(picture_in(&file).unwrap() == blank);
+    assert!(file.len() < 40_000, "{}", file.len());
+}
+
 fn random_picture(seed: u64, depth: usize) -> Picture {
     let mut rng = fastrand::Rng::with_seed(seed);
     let (width, height, planes) = (rng.usize(1..40), rng.usize(1..40), if rng.bool() { 1 } else { 3 });

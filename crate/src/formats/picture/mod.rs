@@ -3,7 +3,9 @@
 mod album;
 mod axes;
 mod codecs;
+mod deflate;
 mod jpeg;
+mod png_writer;
 mod raster;
 mod tiff_directory;
 mod tiff_reader;

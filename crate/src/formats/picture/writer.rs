@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::rc::Rc;
 
+use super::png_writer::PngWriter;
 use super::tiff_writer;
 use crate::formats::{BLOCK_BYTES, unwritten};
 use crate::model::{Picture, PictureMeta, Pixels, Result};
@@ -67,8 +68,7 @@ impl PictureLayout {
     }
 }
 
-/// Holds what an encoder has produced until it is passed on. The PNG encoder needs to own its output, and
-/// swallows errors when it closes it.
+/// Holds what an encoder has produced until it is passed on. The PNG encoder owns its output and never gives it back.
 #[derive(Clone, Default)]
 struct Pending(Rc<RefCell<Vec<u8>>>);
 
@@ -92,7 +92,7 @@ struct Encoder {
     layout: PictureLayout,
     rows_left: usize,
     /// None for TIFF, whose rows are stored as they are.
-    png: Option<png::StreamWriter<'static, Pending>>,
+    png: Option<PngWriter<Pending>>,
     pending: Pending,
 }
 
@@ -100,7 +100,7 @@ impl<W: Write> PictureWriter<W> {
     /// Starts a PNG of 8 or 16 bits.
     pub fn png(out: W, layout: &PictureLayout) -> Result<Self> {
         let pending = Pending::default();
-        let png = Some(start_png(layout, pending.clone())?);
+        let png = Some(PngWriter::new(pending.clone(), layout)?);
         Ok(Self { out, encoder: Encoder { layout: layout.clone(), rows_left: layout.height, png, pending } })
     }
 
@@ -141,10 +141,9 @@ impl Encoder {
         for (y, row) in bytes.chunks_exact(row_bytes).enumerate() {
             let row = self.stored_row(row, strip.alpha.as_ref().map(|alpha| &alpha[y * width..][..width]));
             match &mut self.png {
-                Some(png) => png.write_all(&row),
-                None => self.pending.write_all(&row),
+                Some(png) => png.write_row(&row)?,
+                None => self.pending.0.borrow_mut().extend_from_slice(&row),
             }
-            .map_err(unwritten)?;
             self.pass_on(out, BLOCK_BYTES)?;
         }
         Ok(())
@@ -196,36 +195,10 @@ impl Encoder {
             return Err(unwritten("rows of the picture are missing"));
         }
         if let Some(png) = self.png.take() {
-            png.finish().map_err(unwritten)?;
+            png.finish()?;
         }
         self.pass_on(out, 1)
     }
-}
-
-fn start_png(layout: &PictureLayout, pending: Pending) -> Result<png::StreamWriter<'static, Pending>> {
-    let mut info = png::Info::with_size(layout.width as u32, layout.height as u32);
-    info.bit_depth = match layout.depth {
-        Depth::U8 => png::BitDepth::Eight,
-        Depth::U16 => png::BitDepth::Sixteen,
-        Depth::I16 | Depth::F32 => return Err(unwritten("PNG cannot hold signed or float samples")),
-    };
-    info.color_type = match layout.bands() {
-        1 => png::ColorType::Grayscale,
-        2 => png::ColorType::GrayscaleAlpha,
-        3 => png::ColorType::Rgb,
-        _ => png::ColorType::Rgba,
-    };
-    info.icc_profile = layout.profile().map(Cow::Borrowed);
-    info.pixel_dims = layout.meta.pixels_per_metre.and_then(|density| {
-        let [xppu, yppu] = density.map(|density| density.round() as u32);
-        let storable = [xppu, yppu].iter().all(|density| (1..=i32::MAX as u32).contains(density));
-        storable.then_some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter })
-    });
-    let mut encoder = png::Encoder::with_info(pending, info).map_err(unwritten)?;
-    encoder.set_compression(png::Compression::Fast);
-    // On photographs this packs about as well as trying every filter on every row, in half the time.
-    encoder.set_filter(png::Filter::Avg);
-    encoder.write_header().and_then(|writer| writer.into_stream_writer_with_size(BLOCK_BYTES)).map_err(unwritten)
 }
 
 pub fn write_png(out: impl Write, picture: &Picture) -> Result<()> {
