@@ -91,13 +91,19 @@ test("Cancel ends the work, and a slow result never overwrites a newer one", asy
   expect(await page.evaluate(() => workers.size)).toBe(2);
 });
 
-test("a crashed worker is replaced, with the result and its edits", async () => {
+test.each(["fails", "dies"])("a worker that %s is replaced, with the result and its edits", async (way) => {
   const page = await visit("", { prepare: watchWorkers });
   const { sources } = await separatePhotos(page);
   await page.getByLabel("Name of source 1").fill("glass");
   await button(page, "Invert source 1").click();
   await eventually(() => likeness(page, "Source 1", sources[0])).toBeLessThan(-0.99);
-  await page.evaluate(() => [...workers][0].dispatchEvent(new ErrorEvent("error")));
+  const noticed = page.waitForEvent("console");
+  await page.evaluate((way) => {
+    const [holder] = workers;
+    if (way === "fails") holder.dispatchEvent(new ErrorEvent("error"));
+    else holder.terminate();
+  }, way);
+  await noticed;
   await button(page, "Invert source 1").click();
   await eventually(() => likeness(page, "Source 1", sources[0])).toBeGreaterThan(0.99);
   expect((await downloaded(page, () => button(page, "Download source 1").click())).name).toBe("glass.png");

@@ -6,11 +6,10 @@ use nalgebra::{DMatrix, Matrix3, Vector3};
 use serde::Serialize;
 
 use super::time_axis::TimeAxis;
-use super::{Histogram, Plane, Spectrum, histogram, nth, signals, spectrum};
+use super::{Histogram, Plane, Spectrum, histogram, nth, outputs, signals, spectrum};
 use crate::job::{Content, Job};
-use crate::model::{Mixtures, Model, Picture, Region, Result, rows};
+use crate::model::{Mixtures, Picture, Region, Result};
 use crate::pictures::Viewport;
-use crate::separation;
 
 /// Points in a scatter plot. More fills in the corners, and slows the curve of range against angle.
 const CLOUD_POINTS: usize = 8000;
@@ -93,10 +92,9 @@ pub fn plane(job: &Job, sources: &[usize], white: bool) -> Result<Plane> {
             // A few stray pixels, from noise or compression, should not hold the sides away from the cloud.
             (DMatrix::from_fn(count, pixels[0].len(), |input, at| pixels[input][at]), CLOUD_POINTS / 1000)
         }
-        Mixtures::Signals(signals) => {
+        Mixtures::Signals(_) => {
             // The identity gives the inputs as the fit saw them, which is without any drift.
-            let identity = Model { unmixing: rows(&DMatrix::identity(count, count)), ..model.clone() };
-            let seen = separation::transform(&identity, &signals.slices())?;
+            let seen = outputs(job, &DMatrix::identity(count, count))?;
             let (length, mut rng) = (seen[0].len(), fastrand::Rng::with_seed(0));
             // A regular stride could keep step with a wave.
             let complete = |at: &usize| seen.iter().all(|channel| channel[*at].is_finite());

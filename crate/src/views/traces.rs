@@ -1,16 +1,16 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use nalgebra::DMatrix;
 use serde::Serialize;
 
 use super::envelope::{Envelope, stops};
 use super::time_axis::TimeAxis;
-use super::{nth, signals};
+use super::{nth, outputs, signals};
 use crate::formats;
 use crate::job::Job;
-use crate::model::{ErrorKind, Model, Result};
+use crate::model::{ErrorKind, Result};
 use crate::pictures::Layer;
-use crate::separation;
 
 /// Samples to a column from which a trace looks like a band, and no longer like a line.
 const DENSE: usize = 4;
@@ -82,8 +82,8 @@ impl Traces {
             Layer::Source { source } => match self.sources.entry(source) {
                 Entry::Occupied(held) => held.into_mut(),
                 Entry::Vacant(slot) if self.singly => {
-                    let alone = Model { unmixing: vec![nth(&self.unmixing, source)?.clone()], ..job.model()?.clone() };
-                    slot.insert(Envelope::new(&separation::transform(&alone, &signals(job)?.slices())?[0]))
+                    let weights = nth(&self.unmixing, source)?;
+                    slot.insert(Envelope::new(&outputs(job, &DMatrix::from_row_slice(1, weights.len(), weights))?[0]))
                 }
                 Entry::Vacant(slot) => slot.insert(Envelope::new(nth(job.sources()?, source)?)),
             },

@@ -12,7 +12,10 @@ export function lazy<Props extends object>(load: () => Promise<ComponentType<Pro
         (View) => {
           loaded.value = View;
         },
-        () => tell("This view could not be loaded: check the connection and try again.", "problem"),
+        (error) => {
+          console.error(error);
+          tell("This view could not be loaded: check the connection and reload the page.", "problem");
+        },
       );
     }, []);
     const View = loaded.value;

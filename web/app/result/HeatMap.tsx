@@ -115,7 +115,11 @@ function paint(
   context.strokeRect(left + 0.75, above + 0.75, wide - 1.5, tall - 1.5);
 
   if (width >= NUMBER_WIDTH) {
-    Object.assign(context, { fillStyle: ink, textAlign: "center", font: `${Math.min(14, width / 3.3)}px ${font}` });
+    Object.assign(context, {
+      fillStyle: ink,
+      textAlign: "center",
+      font: `${Math.min(14, Math.max(11, width / 4.4))}px ${font}`,
+    });
     const decimals = width > ROOMY_WIDTH ? 3 : 2;
     const text = (value: number) =>
       most < 0.1 || most >= 100

@@ -59,7 +59,7 @@ export function Matrices({ result }: { result: Result }) {
       </p>
       <Fold title="Edit a weight">
         <SourceStrip result={result} sources={[side === "unmixing" ? row : column]} echo />
-        <div class="fields three">
+        <div class="fields">
           <Choice label="Row" value={row} options={numbered(rows)} onChange={(next) => setCell([next, column])} />
           <Choice label="Column" value={column} options={numbered(columns)} onChange={(next) => setCell([row, next])} />
           <div class="field">
@@ -72,13 +72,13 @@ export function Matrices({ result }: { result: Result }) {
               onCommit={(text) => text && set([row, column], Number(text))}
             />
           </div>
+          <Slider
+            label="Adjust"
+            value={value}
+            range={[centre - span, centre + span, span / 200]}
+            onInput={(next) => set([row, column], next)}
+          />
         </div>
-        <Slider
-          label="Adjust"
-          value={value}
-          range={[centre - span, centre + span, span / 200]}
-          onInput={(next) => set([row, column], next)}
-        />
       </Fold>
       <Fold title="Table to copy">
         {rows.length * columns.length <= MOST_TABLE_CELLS && <Table {...{ title, matrix, rows, columns }} />}

@@ -16,6 +16,9 @@ const FITS: Partial<Record<Estimator, string>> = {
   learned: "Fitted by learning how the values of each source are spread",
 };
 
+/** A longer account starts folded, to keep the matrix in sight. */
+const LONGEST_OPEN = 5;
+
 export function Verdict({ result: { model, original, notes, edited, request } }: { result: Result }) {
   const { level, reasons } = model.verdict;
   const overruled = String(reasons) !== String(original.verdict.reasons);
@@ -23,6 +26,14 @@ export function Verdict({ result: { model, original, notes, edited, request } }:
   const how = request.recipe
     ? `Applied ${request.recipe.name}, with no new fit.`
     : fit && `${fit}${model.m ? ` (m = ${model.m})` : ""}.`;
+  const done = [...notes, ...original.preparation, ...(how ? [how] : [])];
+  const list = (
+    <ul aria-label="What was done">
+      {done.map((sentence) => (
+        <li key={sentence}>{sentence}</li>
+      ))}
+    </ul>
+  );
   return (
     <section class="card verdict" data-level={level} data-fitted={original.verdict.level} aria-label="Verdict">
       <h2>
@@ -40,9 +51,14 @@ export function Verdict({ result: { model, original, notes, edited, request } }:
           {original.verdict.reasons.map((reason) => (
             <p key={reason}>{reason}</p>
           ))}
-          <ul aria-label="What was done">
-            {[...notes, ...original.preparation, how].map((sentence) => sentence && <li key={sentence}>{sentence}</li>)}
-          </ul>
+          {done.length > LONGEST_OPEN ? (
+            <details>
+              <summary>What was done</summary>
+              {list}
+            </details>
+          ) : (
+            list
+          )}
         </div>
         {overruled && <p>{reasons.join(" ")}</p>}
       </div>

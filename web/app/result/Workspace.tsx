@@ -4,6 +4,7 @@ import { Button, Link } from "../parts/controls.tsx";
 import { useSecondFrame } from "../parts/hooks.ts";
 import { lazy } from "../parts/lazy.tsx";
 import { Pictures } from "../pictures/Pictures.tsx";
+import { edit } from "../state/edits.ts";
 import { embedded, view } from "../state/route.ts";
 import { saveAll } from "../state/saving.ts";
 import { attempt, busy, chosen, newcomer, type Result, result } from "../state/store.ts";
@@ -42,6 +43,11 @@ function Outcome({ result }: { result: Result }) {
           <h1>{sample?.title ?? result.request.files.map(({ file }) => file.name).join(", ")}</h1>
           {sample && <p>{sample.origin}</p>}
         </div>
+        {embedded && (
+          <Button icon="reset" disabled={!result.edited} onClick={() => edit(["reset"])}>
+            Reset
+          </Button>
+        )}
         <nav class="segments" aria-label="Views of the result">
           <Link to={placeOf(result)} current={!geometry}>
             Sources

@@ -3,7 +3,7 @@ import { Home } from "../gallery/Home.tsx";
 import { Icon, Link } from "../parts/controls.tsx";
 import { lazy } from "../parts/lazy.tsx";
 import { Workspace } from "../result/Workspace.tsx";
-import { address, embedded, query, view } from "../state/route.ts";
+import { address, embedded, onResult, query, view } from "../state/route.ts";
 import { attempt, result } from "../state/store.ts";
 import { openFiles, placeOf } from "../state/work.ts";
 import { DropZones } from "./DropZones.tsx";
@@ -13,7 +13,7 @@ import { Status } from "./Status.tsx";
 const Playground = lazy(async () => (await import("../playground/Playground.tsx")).Playground);
 
 export function App() {
-  const working = (view.value === "result" || view.value === "geometry") && (result.value ?? attempt.value);
+  const working = onResult.value && (result.value ?? attempt.value);
   return (
     <div class="app" data-embedded={embedded || undefined}>
       {!embedded && <Header working={Boolean(working)} />}

@@ -1,14 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
 import { Icon } from "../parts/controls.tsx";
-import { view } from "../state/route.ts";
+import { onResult } from "../state/route.ts";
 import { attempt, result } from "../state/store.ts";
 import { addFiles, openFiles } from "../state/work.ts";
 
 /** Takes files that are dropped or pasted anywhere on the page. */
 export function DropZones() {
   const [over, setOver] = useState<"open" | "add">();
-  const current = () =>
-    view.value === "result" || view.value === "geometry" ? (attempt.value ?? result.value) : undefined;
+  const current = () => (onResult.value ? (attempt.value ?? result.value) : undefined);
 
   useEffect(() => {
     const listening = new AbortController();
@@ -50,7 +49,7 @@ export function DropZones() {
 }
 
 function paste({ clipboardData, target }: ClipboardEvent): void {
-  if (!clipboardData || (target instanceof HTMLInputElement && target.type !== "file")) return;
+  if (!clipboardData || (target instanceof HTMLInputElement && ["text", "number"].includes(target.type))) return;
   const [text, files] = [clipboardData.getData("text/plain"), [...clipboardData.files]];
   // A spreadsheet offers its cells both as text and as a picture of them.
   if (text.trim().includes("\n") && (files.length === 0 || text.includes("\t"))) {

@@ -2,6 +2,7 @@ import { useEffect } from "preact/hooks";
 import type { Stage } from "#core";
 import { Button, Icon, Tool } from "../parts/controls.tsx";
 import { HEADLINES } from "../result/Verdict.tsx";
+import { onResult } from "../state/route.ts";
 import { attempt, busy, newcomer, notice, result } from "../state/store.ts";
 import { dismiss } from "../state/work.ts";
 
@@ -36,7 +37,7 @@ export function Status() {
           <Button onClick={task.cancel}>Cancel</Button>
         </div>
       )}
-      {!newcomer.value && <Message />}
+      {!(newcomer.value && onResult.value) && <Message />}
     </div>
   );
 }

@@ -5,6 +5,8 @@ export const query = signal(new URLSearchParams(location.search));
 export const embedded = query.value.has("embed");
 export const view = computed(() => query.value.get("view") ?? (query.value.has("sample") ? "result" : "home"));
 
+export const onResult = computed(() => view.value === "result" || view.value === "geometry");
+
 addEventListener("popstate", () => {
   query.value = new URLSearchParams(location.search);
 });

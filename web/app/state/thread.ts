@@ -60,6 +60,13 @@ export class Thread {
     this.worker.addEventListener("message", ({ data }) => data.progress && this.onProgress?.(data.progress));
     this.worker.addEventListener("error", (event) => this.crash(new Error(event.message)));
     this.ready.catch((error) => this.end(error));
+    if (navigator.locks) this.watch();
+  }
+
+  /** A worker that the browser kills sends no event, but it does let go of its locks. */
+  private async watch(): Promise<void> {
+    const name = crypto.randomUUID();
+    if (await this.calls.holdLock(name)) navigator.locks.request(name, () => this.crash(new Error("A worker died.")));
   }
 
   get ended(): boolean {

@@ -18,7 +18,8 @@ export function openFiles(files: File[]): void {
   const earlier = attempt.value ?? result.value;
   go({ view: "result" }, { replace: view.value === "result" });
   run(blank(), async (work) => {
-    const { inputs, recipe } = await sorted(work.thread, files);
+    const waiting = earlier?.request.files.length === 0 ? earlier.request.recipe : undefined;
+    const { inputs, recipe = waiting } = await sorted(work.thread, files);
     // A model on its own is meant for the files that are open.
     if (inputs.length === 0 && earlier) return { ...earlier, request: { ...earlier.request, recipe } };
     return { ...work, request: { ...work.request, files: inputs, recipe } };

@@ -24,6 +24,12 @@ const tasks = {
     Object.assign(self, { memory });
     Object.assign(tasks, { desk: new Desk(), trials: new Trials() });
   },
+  /** Takes a lock that only the end of this worker releases. */
+  holdLock(name: string) {
+    return new Promise<boolean>((settle) => {
+      navigator.locks.request(name, () => new Promise(() => settle(true))).catch(() => settle(false));
+    });
+  },
   findModel,
   makeSample,
   fit,
