@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { fit } from "../../web/pkg/lib/index.js";
+import { separate } from "../../web/pkg/lib/index.js";
 import { folder } from "../support/folder.mjs";
 import * as data from "../support/mixtures.mjs";
 
@@ -103,7 +103,8 @@ test("an exported mixing matrix can be applied again", () => {
 });
 
 test("a model that was fitted on arrays takes the columns of a table in order", async () => {
-  const here = folder({ "a.csv": table(first), "arrays.json": JSON.stringify(await fit(second.channels)) });
+  const { model } = await separate(second.channels);
+  const here = folder({ "a.csv": table(first), "arrays.json": JSON.stringify(model) });
   here.minrange("apply arrays.json a.csv --out out");
   expect(data.recovery(sourcesIn(here, "out/a-sources.csv"), first.sources)).toBeGreaterThan(0.999);
 });

@@ -7,7 +7,9 @@ import { fail, output, root, run, tool } from "./shell.mjs";
 const PACKAGE = join(root, "web", "pkg");
 /** Less inlining and unrolling make the download much smaller. Unlike `opt-level = "s"`, they keep the speed. */
 const LEAN = [
-  "inline-threshold=40",
+  "inline-threshold=30",
+  "inlinehint-threshold=200",
+  "unroll-full-max-count=16",
   "unswitch-threshold=0",
   "unroll-runtime=false",
   "unroll-allow-partial=false",
@@ -55,6 +57,9 @@ function lint() {
   run("cargo", "clippy", "--locked", "--lib", "--target", WASM_TARGET, "--", "-D", "warnings");
   tool("@biomejs/biome", "ci", "--error-on-warnings");
   tool("typescript", "-p", "tsconfig.json");
+  if (!output("ruff", "--version")) return console.log("ruff is not installed, so the Python files were not checked.");
+  run("ruff", "check", "tests");
+  run("ruff", "format", "--check", "tests");
 }
 
 function test() {
