@@ -45,7 +45,7 @@ function site() {
 }
 
 function serve() {
-  tool("vite", "preview", ...options.filter((option) => !symbols.includes(option)));
+  tool("vite", "preview", ...options.filter((option) => option !== "--symbols"));
 }
 
 function lint() {
