@@ -90,7 +90,7 @@ fn density_rank(m: usize, channels: usize) -> usize {
 
 /// Outer samples to keep at each end, so that the m that count stay among them while the row moves.
 fn kept(m: usize, blur: f64) -> usize {
-    (3 * m / 2 + (3.0 * blur) as usize + 4).next_multiple_of(16)
+    (3 * m / 2 + (3.0 * blur) as usize + 4).next_multiple_of(4) + 4
 }
 
 /// Maximises the contrast from the P x K rows of `start`. With P < K the samples must be white.

@@ -9,8 +9,8 @@ use crate::kernels::Samples;
 
 /// The mean square turn of a row in one step at which the rows are near enough. Convergence is cubic by then.
 const SETTLED: f64 = 0.004;
-/// Gaussian outputs never settle, and everything else has by now.
-const STEPS: usize = 25;
+/// Gaussian outputs never settle. Everything else has after this many steps, and one more for every two channels.
+const STEPS: usize = 15;
 
 /// A rotation that is the same for the same seed.
 pub fn random_rotation(k: usize, seed: u64) -> DMatrix<f64> {
@@ -23,7 +23,7 @@ pub fn kurtosis_rotation(white: &Samples, seed: u64, watch: Watch) -> DMatrix<f6
     let k = white.channels();
     let mut rows = random_rotation(k, seed);
     let mut last_turn = 0.0;
-    for _ in 0..STEPS {
+    for _ in 0..STEPS + k / 2 {
         watch(&rows);
         let cubes = white.correlate(&rows, |_, tile| tile.iter_mut().for_each(|y| *y = *y * *y * *y));
         let Some(next) = nearest_rotation(cubes - &rows * 3.0) else { break };

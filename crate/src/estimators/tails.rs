@@ -1,6 +1,8 @@
 //! The outer samples of one output: all that its range depends on.
 
-use crate::kernels::{Outer, Samples, dot, extremes, nth_largest};
+use std::rc::Rc;
+
+use crate::kernels::{Outer, Points, Samples, dot, extremes, nth_largest};
 
 /// How many deviations of a row's movement must separate the samples left out from those that count.
 /// At this margin about one in thirty of the m samples is missed, which is far below the estimate's own error.
@@ -11,14 +13,15 @@ const NEGLIGIBLE: f32 = 2e-6;
 const SIGNS: [f32; 2] = [-1.0, 1.0];
 
 struct End {
-    samples: Samples,
-    /// The output on these samples along the current row, negated at the low end.
-    values: Vec<f32>,
+    /// Which of the points are at this end, and the output on them along the current row.
+    outer: Outer,
     /// The furthest out that any sample left out was, along the reference row.
     edge: f32,
 }
 
 pub struct Tails {
+    /// Shared with the other outputs, since with many channels most samples are at some end of several.
+    points: Rc<Points>,
     ends: [End; 2],
     /// The row along which these samples were the outer ones.
     reference: Vec<f32>,
@@ -29,40 +32,50 @@ pub struct Tails {
 /// Buffers that outlive one measurement.
 #[derive(Default)]
 pub struct Scratch {
-    weights: Vec<f32>,
+    points: Vec<u32>,
     keys: Vec<i32>,
+}
+
+impl Scratch {
+    /// The points whose value passes the test. Writing every one and counting those that pass needs no branch.
+    fn list(&mut self, outer: &Outer, test: impl Fn(f32) -> bool) -> &[u32] {
+        self.points.resize(self.points.len().max(outer.values.len()), 0);
+        let mut count = 0;
+        for (&point, &value) in outer.positions.iter().zip(&outer.values) {
+            self.points[count] = point;
+            count += usize::from(test(value));
+        }
+        &self.points[..count]
+    }
 }
 
 impl Tails {
     /// For each row, keeps as many samples as its count says at each end of its output, which is `row x samples`.
     pub fn gather(samples: &Samples, outputs: &Samples, wanted: Vec<(Vec<f32>, usize)>) -> Vec<Self> {
         let n = samples.len();
-        let outers: Vec<Outer> = wanted
-            .iter()
-            .zip(outputs.rows())
-            .flat_map(|((_, count), output)| extremes(output, n.min(*count)))
-            .collect();
-        let selections = samples.select_each(&outers.iter().map(|outer| &outer.positions[..]).collect::<Vec<_>>());
-        let mut ends = outers.into_iter().zip(selections).map(|(outer, samples)| {
-            let edge = if samples.len() < n { outer.innermost() } else { f32::MIN };
-            End { samples, values: outer.values, edge }
-        });
-        let tails = |(row, _): (Vec<f32>, usize)| {
-            Some(Self { ends: [ends.next()?, ends.next()?], current: row.clone(), reference: row })
+        let mut outers: Vec<[Outer; 2]> =
+            wanted.iter().zip(outputs.rows()).map(|((_, count), output)| extremes(output, n.min(*count))).collect();
+        let points = Rc::new(Points::gather(samples, outers.iter_mut().flatten().map(|outer| &mut outer.positions)));
+        let end = |outer: Outer| End { edge: if outer.values.len() < n { outer.innermost() } else { f32::MIN }, outer };
+        let tails = |((row, _), outers): ((Vec<f32>, usize), [Outer; 2])| Self {
+            points: points.clone(),
+            ends: outers.map(end),
+            current: row.clone(),
+            reference: row,
         };
-        wanted.into_iter().map_while(tails).collect()
+        wanted.into_iter().zip(outers).map(tails).collect()
     }
 
     /// Samples kept at each end.
     pub fn count(&self) -> usize {
-        self.ends[0].samples.len()
+        self.ends[0].outer.values.len()
     }
 
     /// Makes `row` the one that everything else here is measured along.
     pub fn turn_to(&mut self, row: Vec<f32>) {
         if row != self.current {
             for (end, sign) in self.ends.iter_mut().zip(SIGNS) {
-                end.samples.mix_into(&row, sign, &mut end.values);
+                self.points.project(&end.outer.positions, &row, sign, &mut end.outer.values);
             }
             self.current = row;
         }
@@ -71,12 +84,11 @@ impl Tails {
     /// The outer `count` of these samples.
     pub fn narrowed(&self, count: usize) -> Self {
         let ends = self.ends.each_ref().map(|end| {
-            let mut outer = Outer { positions: (0..self.count()).collect(), values: end.values.clone() };
+            let mut outer = end.outer.clone();
             outer.keep(count.min(self.count()));
-            let edge = outer.innermost().max(self.reach(end));
-            End { samples: end.samples.select(&outer.positions), values: outer.values, edge }
+            End { edge: outer.innermost().max(self.reach(end)), outer }
         });
-        Self { ends, reference: self.current.clone(), current: self.current.clone() }
+        Self { points: self.points.clone(), ends, reference: self.current.clone(), current: self.current.clone() }
     }
 
     /// Writes the mean of the top m samples less that of the bottom m: the gradient of the averaged quasi-range,
@@ -85,25 +97,14 @@ impl Tails {
         span.fill(0.0);
         let mut covered = true;
         for (end, sign) in self.ends.iter().zip(SIGNS) {
-            let cut = nth_largest(&end.values, m, &mut scratch.keys);
+            let cut = nth_largest(&end.outer.values, m, &mut scratch.keys);
             covered &= cut >= self.reach(end);
-            let count = |test: fn(&f32, &f32) -> bool| {
-                end.values.iter().map(|value| u32::from(test(value, &cut))).sum::<u32>() as f32
-            };
-            let (whole, tied) = (sign / m as f32, sign * (1.0 - count(f32::gt) / m as f32) / count(f32::eq));
-            scratch.weights.clear();
-            scratch.weights.extend(end.values.iter().map(|&value| {
-                if value > cut {
-                    whole
-                } else if value == cut {
-                    tied
-                } else {
-                    0.0
-                }
-            }));
-            for (total, channel) in span.iter_mut().zip(end.samples.rows()) {
-                *total += f64::from(dot(&scratch.weights, channel));
-            }
+            let beyond = scratch.list(&end.outer, |value| value > cut);
+            self.points.add_sum(beyond, f64::from(sign) / m as f64, span);
+            // Samples tied at the cut share what is left of the weight.
+            let left = 1.0 - beyond.len() as f64 / m as f64;
+            let tied = scratch.list(&end.outer, |value| value == cut);
+            self.points.add_sum(tied, f64::from(sign) * left / tied.len() as f64, span);
         }
         covered
     }
@@ -112,9 +113,9 @@ impl Tails {
     pub fn density(&self, rank: usize, scratch: &mut Scratch) -> f64 {
         let rank = rank.min(self.count());
         let at_end = |end: &End| {
-            let cut = nth_largest(&end.values, rank, &mut scratch.keys);
-            let excess =
-                end.values.iter().map(|&value| if value > cut { value - cut } else { 0.0 }).sum::<f32>() / rank as f32;
+            let cut = nth_largest(&end.outer.values, rank, &mut scratch.keys);
+            let excess = end.outer.values.iter().map(|&value| if value > cut { value - cut } else { 0.0 }).sum::<f32>()
+                / rank as f32;
             // The factor is 1/2 at a sharp bound, and 2/3 where the density falls to zero along a line.
             0.6 * rank as f64 / f64::from(excess.max(NEGLIGIBLE))
         };

@@ -2,12 +2,14 @@
 
 mod channels;
 mod order;
+mod points;
 mod ramps;
 mod samples;
 mod tiles;
 
 pub use channels::{combine, mean, moments, project};
 pub use order::{Outer, ascending, extremes, nth_largest, sorted};
+pub use points::Points;
 pub use ramps::{Ramp, RampTotals, apply_ramps};
 pub use samples::{Samples, dot, outside, rotate};
 pub use tiles::{TILE, Tile};

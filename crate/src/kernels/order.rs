@@ -48,14 +48,14 @@ pub fn nth_largest(values: &[f32], rank: usize, scratch: &mut Vec<i32>) -> f32 {
 /// The samples at one end, in no order.
 #[derive(Clone, Debug, Default)]
 pub struct Outer {
-    pub positions: Vec<usize>,
+    pub positions: Vec<u32>,
     /// Negated at the low end, so that larger is further out at both.
     pub values: Vec<f32>,
 }
 
 impl Outer {
     fn push(&mut self, position: usize, value: f32) {
-        self.positions.push(position);
+        self.positions.push(position as u32);
         self.values.push(value);
     }
 
@@ -91,8 +91,10 @@ pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
     let mut scratch = Vec::new();
     let mut ends = loop {
         if 2 * rank >= probe.len() {
-            let end =
-                |sign: f32| Outer { positions: (0..n).collect(), values: values.iter().map(|v| sign * v).collect() };
+            let end = |sign: f32| Outer {
+                positions: (0..n as u32).collect(),
+                values: values.iter().map(|v| sign * v).collect(),
+            };
             break [end(-1.0), end(1.0)];
         }
         let low = nth_largest(&probe, probe.len() + 1 - rank, &mut scratch);

@@ -56,19 +56,7 @@ impl Samples {
 
     /// The samples at these positions.
     pub fn select(&self, positions: &[usize]) -> Self {
-        Self::new(self.rows.iter().map(|row| pick(row, positions)).collect())
-    }
-
-    /// `select` for many lists at once, which brings each channel into the cache only once.
-    pub fn select_each(&self, lists: &[&[usize]]) -> Vec<Self> {
-        let mut selections = vec![Self::default(); lists.len()];
-        for row in &self.rows {
-            selections
-                .iter_mut()
-                .zip(lists)
-                .for_each(|(selection, positions)| selection.rows.push(pick(row, positions)));
-        }
-        selections
+        Self::new(self.rows.iter().map(|row| positions.iter().map(|&t| row[t]).collect()).collect())
     }
 
     /// `weights x self`.
@@ -105,22 +93,6 @@ impl Samples {
         total / self.len() as f64
     }
 
-    /// One row of `mixed`, times `gain`, written over `output`. Quicker than `mixed` on samples that fit the cache.
-    pub fn mix_into(&self, weights: &[f32], gain: f32, output: &mut [f32]) {
-        let (runs, rest) = output.as_chunks_mut::<16>();
-        for (r, run) in runs.iter_mut().enumerate() {
-            let mut sums = [f32x4::ZERO; 4];
-            for (row, &weight) in self.rows.iter().zip(weights) {
-                let x: [f32x4; 4] = bytemuck::cast(row.as_chunks::<16>().0[r]);
-                sums = std::array::from_fn(|v| sums[v] + f32x4::splat(weight) * x[v]);
-            }
-            *run = bytemuck::cast(sums.map(|sum| sum * gain));
-        }
-        for (y, t) in rest.iter_mut().zip(16 * runs.len()..) {
-            *y = gain * self.rows.iter().zip(weights).map(|(row, weight)| weight * row[t]).sum::<f32>();
-        }
-    }
-
     fn load(&self, start: usize, input: &mut [Tile]) {
         input.iter_mut().zip(&self.rows).for_each(|(tile, row)| tiles::load(tile, &row[start..]));
     }
@@ -134,11 +106,6 @@ impl Samples {
             visit(&input, &mut output, TILE.min(self.len() - start));
         }
     }
-}
-
-#[inline(never)]
-fn pick(row: &[f32], positions: &[usize]) -> Vec<f32> {
-    positions.iter().map(|&t| row[t]).collect()
 }
 
 /// The sum of products, in single precision.

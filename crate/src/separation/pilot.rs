@@ -8,6 +8,7 @@ use crate::kernels::Samples;
 use crate::model::{ErrorKind, Result};
 
 /// Samples for each channel. At this many a rough fit is near enough for the outer samples to be the right ones.
+/// Past 80 channels the rough fit needs more for each, or it never finds the sources.
 const SAMPLES_PER_CHANNEL: usize = 200;
 /// The fewest that let the judge tell a sharp bound from a soft one.
 const FEWEST: usize = 4096;
@@ -22,8 +23,8 @@ pub struct Pilot {
 
 /// Short data is taken whole, since a second stage would cost more than it saved.
 pub fn usual_size(channels: usize, len: usize) -> usize {
-    let size = FEWEST.max(SAMPLES_PER_CHANNEL * channels);
-    if len <= 3 * size { len } else { size }
+    let size = FEWEST.max(channels * SAMPLES_PER_CHANNEL.max(5 * channels / 2));
+    if len <= (3 * FEWEST).max(3 * size / 2) { len } else { size }
 }
 
 impl Pilot {

@@ -1,0 +1,89 @@
+//! A few of the samples, stored one whole sample after another, so that any list of them is quick to visit.
+
+use wide::f32x4;
+
+use super::Samples;
+
+pub struct Points {
+    /// Vectors in one sample. The last is padded with zeros.
+    width: usize,
+    lanes: Vec<f32x4>,
+}
+
+impl Points {
+    /// The samples that any of the lists names, each once. The lists are rewritten to number these instead.
+    pub fn gather<'a>(samples: &Samples, lists: impl Iterator<Item = &'a mut Vec<u32>>) -> Self {
+        let mut lists: Vec<_> = lists.collect();
+        let mut wanted = vec![0u64; samples.len().div_ceil(64)];
+        lists.iter().flat_map(|list| list.iter()).for_each(|&t| wanted[t as usize / 64] |= 1 << (t % 64));
+        let (mut positions, mut before) = (Vec::new(), Vec::with_capacity(wanted.len()));
+        for (word, &(mut bits)) in wanted.iter().enumerate() {
+            before.push(positions.len() as u32);
+            while bits != 0 {
+                positions.push(64 * word + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
+            }
+        }
+        for t in lists.iter_mut().flat_map(|list| list.iter_mut()) {
+            let word = *t as usize / 64;
+            *t = before[word] + (wanted[word] & ((1 << (*t % 64)) - 1)).count_ones();
+        }
+
+        let width = samples.channels().div_ceil(4);
+        let mut lanes = vec![f32x4::ZERO; width * positions.len()];
+        // In runs, so that what is being written stays in the cache while the channels go by.
+        for (positions, lanes) in positions.chunks(256).zip(lanes.chunks_mut(256 * width)) {
+            for (c, row) in samples.rows().iter().enumerate() {
+                scatter(row, positions, &mut bytemuck::cast_slice_mut(lanes)[c..], 4 * width);
+            }
+        }
+        Self { width, lanes }
+    }
+
+    /// Writes the product of `row` with each of the listed samples, times `gain`.
+    #[inline(never)]
+    pub fn project(&self, list: &[u32], row: &[f32], gain: f32, values: &mut [f32]) {
+        let mut weights = vec![f32x4::ZERO; self.width];
+        bytemuck::cast_slice_mut(&mut weights)
+            .iter_mut()
+            .zip(row)
+            .for_each(|(weight, w): (&mut f32, _)| *weight = gain * w);
+        let four = |[a, b, c, d]: [u32; 4]| {
+            let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
+            let mut sums = [f32x4::ZERO; 4];
+            for (v, &w) in weights[..self.width].iter().enumerate() {
+                sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
+            }
+            let [p, q, r, s] = f32x4::transpose(sums);
+            ((p + q) + (r + s)).to_array()
+        };
+        let ((groups, rest), (outputs, last)) = (list.as_chunks::<4>(), values.as_chunks_mut::<4>());
+        groups.iter().zip(outputs).for_each(|(&group, output)| *output = four(group));
+        rest.iter().zip(last).for_each(|(&point, output)| *output = four([point; 4])[0]);
+    }
+
+    /// Adds `weight` times the sum of the listed samples to `total`.
+    #[inline(never)]
+    pub fn add_sum(&self, list: &[u32], weight: f64, total: &mut [f64]) {
+        let mut sums = vec![f32x4::ZERO; self.width];
+        // Short runs in single precision, so that the rounding does not grow with the list.
+        for run in list.chunks(64) {
+            for &point in run {
+                sums.iter_mut().zip(self.sample(point)).for_each(|(sum, &x)| *sum += x);
+            }
+            for (total, sum) in total.iter_mut().zip(bytemuck::cast_slice_mut::<_, f32>(&mut sums)) {
+                *total += weight * f64::from(std::mem::take(sum));
+            }
+        }
+    }
+
+    #[inline]
+    fn sample(&self, point: u32) -> &[f32x4] {
+        &self.lanes[point as usize * self.width..][..self.width]
+    }
+}
+
+#[inline(never)]
+fn scatter(row: &[f32], positions: &[usize], output: &mut [f32], stride: usize) {
+    output.iter_mut().step_by(stride).zip(positions).for_each(|(output, &t)| *output = row[t]);
+}
