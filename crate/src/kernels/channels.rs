@@ -115,7 +115,7 @@ fn narrow(low: f64x2, high: f64x2) -> f32x4 {
         i64x2_shuffle::<0, 2>(demote(low.into()), demote(high.into())).into()
     }
     #[cfg(not(target_feature = "simd128"))]
-    f32x4::new(bytemuck::cast::<_, [f64; 4]>([low, high]).map(|x| x as f32))
+    f32x4::from_array(bytemuck::cast::<_, [f64; 4]>([low, high]).map(|x| x as f32))
 }
 
 fn load_centred(channels: &[&[f64]], centre: &[f64], start: usize, block: &mut [[f64; TILE]]) {

@@ -48,18 +48,11 @@ impl Points {
             .iter_mut()
             .zip(row)
             .for_each(|(weight, w): (&mut f32, _)| *weight = gain * w);
-        let four = |[a, b, c, d]: [u32; 4]| {
-            let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
-            let mut sums = [f32x4::ZERO; 4];
-            for (v, &w) in weights[..self.width].iter().enumerate() {
-                sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
-            }
-            let [p, q, r, s] = f32x4::transpose(sums);
-            ((p + q) + (r + s)).to_array()
-        };
         let ((groups, rest), (outputs, last)) = (list.as_chunks::<4>(), values.as_chunks_mut::<4>());
-        groups.iter().zip(outputs).for_each(|(&group, output)| *output = four(group));
-        rest.iter().zip(last).for_each(|(&point, output)| *output = four([point; 4])[0]);
+        for (&group, output) in groups.iter().zip(outputs) {
+            *output = self.project_four(group, &weights);
+        }
+        rest.iter().zip(last).for_each(|(&point, output)| *output = self.project_four([point; 4], &weights)[0]);
     }
 
     /// Adds `weight` times the sum of the listed samples to `total`.
@@ -77,7 +70,18 @@ impl Points {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn project_four(&self, [a, b, c, d]: [u32; 4], weights: &[f32x4]) -> [f32; 4] {
+        let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
+        let mut sums = [f32x4::ZERO; 4];
+        for (v, &w) in weights[..self.width].iter().enumerate() {
+            sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
+        }
+        let [p, q, r, s] = f32x4::transpose(sums);
+        ((p + q) + (r + s)).to_array()
+    }
+
+    #[inline(always)]
     fn sample(&self, point: u32) -> &[f32x4] {
         &self.lanes[point as usize * self.width..][..self.width]
     }

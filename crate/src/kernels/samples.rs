@@ -132,7 +132,7 @@ pub fn outside(values: &[f32], low: f32, high: f32, mut visit: impl FnMut(usize,
     for (c, chunk) in chunks.iter().enumerate() {
         let mut inside = 0;
         for (v, values) in chunk.as_chunks::<4>().0.iter().enumerate() {
-            let values = f32x4::new(*values);
+            let values = f32x4::from_array(*values);
             inside |= u64::from((values.simd_gt(lows) & values.simd_lt(highs)).to_bitmask()) << (4 * v);
         }
         let mut hits = !inside;

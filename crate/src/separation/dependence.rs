@@ -50,7 +50,7 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usiz
         let spread_out = |shape: &Shape| {
             let width = |a: f64, b: f64| f64::from(shape.quantile(b) - shape.quantile(a));
             !shape.is_heavy_tailed()
-                && width(share / 2.0, 2.0 * share).min(width(1.0 - 2.0 * share, 1.0 - share / 2.0)) > 1.5 * share
+                && width(0.7 * share, 1.3 * share).min(width(1.0 - 1.3 * share, 1.0 - 0.7 * share)) > 0.6 * share
         };
         let usable: Vec<bool> = shapes.iter().map(spread_out).collect();
         for (i, j) in (0..k).flat_map(|j| (0..j).map(move |i| (i, j))).filter(|&(i, j)| usable[i] && usable[j]) {

@@ -125,13 +125,14 @@ impl Trials<'_, '_> {
             (self.options.method == Method::Auto && given.is_none()).then(|| spikes::trim(&pilot, data)).flatten()
         {
             let other_start = self.rough_start(&other, 0);
-            // Far samples are spikes if the outputs come out more independent when they are ignored.
-            // If only noise is left without them, they are the sources.
-            let judged = |rows: DMatrix<f64>| Evidence::gather(&pilot.white, &rows).mutual_information(&rows);
-            let structured = || Evidence::gather(&other.white, &other_start.rows).noise_count() < other.rank();
+            let robust = pilot.on_white(&other.on_inputs(&other_start.rows));
+            let judged = |rows: &DMatrix<f64>| Evidence::gather(&pilot.white, rows).mutual_information(rows);
+            // Far samples are spikes if they point along no source, the outputs come out more independent when they
+            // are ignored, and more than noise is left without them.
             if other.rank() > pilot.rank()
-                || (judged(pilot.on_white(&other.on_inputs(&other_start.rows))) < judged(start.rows.clone())
-                    && structured())
+                || (!spikes::are_peaks(&pilot.white.mixed(&robust))
+                    && judged(&robust) < judged(&start.rows)
+                    && Evidence::gather(&other.white, &other_start.rows).noise_count() < other.rank())
             {
                 (pilot, start) = (other, other_start);
             }

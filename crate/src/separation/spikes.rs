@@ -9,6 +9,8 @@ use crate::kernels::{Samples, outside};
 const TRIMS: usize = 4;
 /// Deviations beyond which a value is a fault or a code for "missing", however long it lasts.
 const ABSURD: f32 = 1000.0;
+/// Deviations of the trimmed samples beyond which a value is a peak or a spike.
+const PEAK: f32 = 5.0;
 /// A fence stands this many times the gap between the 90% and 99% points beyond the latter. One sample in 100,000
 /// of an exponential tail passes it.
 const FENCE: f32 = 3.0;
@@ -46,6 +48,14 @@ pub fn trim(pilot: &Pilot, data: &Data) -> Option<Pilot> {
     let lone = own.iter().zip(next).filter(|&(own, next)| next < own / 4.0 || next < limit(&trimmed) / 2.0).count();
     let absurd = own.iter().any(|own| own.is_nan() || *own > ABSURD * ABSURD);
     (absurd || 4 * lone > 3 * far.len()).then_some(trimmed)
+}
+
+/// Whether the far samples are nearly all far in one output alone, as the peaks of sparse sources are.
+pub fn are_peaks(outputs: &Samples) -> bool {
+    let mut far = Vec::new();
+    outputs.rows().iter().for_each(|output| outside(output, -PEAK, PEAK, |t, y| far.push((t, y.abs()))));
+    let is_shared = |&&(t, size): &&(usize, f32)| outputs.rows().iter().filter(|y| y[t].abs() > size / 3.0).count() > 1;
+    10 * far.iter().filter(is_shared).count() < 3 * far.len() && far.iter().all(|hit| hit.1 < ABSURD)
 }
 
 fn squared_lengths(samples: &Samples) -> Vec<f32> {

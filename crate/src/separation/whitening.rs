@@ -7,7 +7,7 @@ use crate::kernels::{self, Samples};
 use crate::model::{ErrorKind, Result};
 
 /// Eigenvalues of the correlation matrix below this share of the largest are lost in double precision.
-const ARITHMETIC_FLOOR: f64 = 2e-15;
+const ARITHMETIC_FLOOR: f64 = 1e-14;
 /// A direction with less than this many times the variance of the rounding holds nothing else.
 const ROUNDING_MARGIN: f64 = 1.8;
 /// Rounding that is more of a channel's variance than this is not rounding: the channel is a few exact levels.
@@ -66,7 +66,9 @@ impl Whitening {
                 eigen.eigenvalues[e] > floor(eigen.eigenvectors.column(e).map(|v| v * v).dot(&rounding))
             });
 
-        let copied = |a: usize, b: usize| 1.0 - correlation[(a, b)].abs() <= floor((rounding[a] + rounding[b]) / 2.0);
+        let copied = |a: usize, b: usize| {
+            !dropped.is_empty() && 1.0 - correlation[(a, b)].abs() <= 2.0 * floor((rounding[a] + rounding[b]) / 2.0)
+        };
         let copies: Vec<_> = (0..live.len()).filter_map(|b| Some(((0..b).find(|&a| copied(a, b))?, b))).collect();
         redundancies.extend(copies.iter().map(|&(a, b)| Redundancy::Copy(live[a], live[b])));
         if dropped.len() > copies.len() {

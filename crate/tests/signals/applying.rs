@@ -2,7 +2,6 @@
 
 use minrange::signals::drift::highpass;
 use minrange::{ErrorKind, Options, inverse_transform, remove, separate, transform};
-use nalgebra::dmatrix;
 
 use crate::known::*;
 
@@ -11,13 +10,13 @@ fn largest_difference(a: &Rows, b: &Rows) -> f64 {
 }
 
 fn example() -> Known {
-    Known::with(dmatrix![1.0, -4.0; 0.5, 2.5], &draw(2, 20_000, 1, uniform)).spoiled(|_, _, value| value + 100.0)
+    Known::with(of([[1.0, -4.0], [0.5, 2.5]]), &draw(2, 20_000, 1, uniform)).spoiled(|_, _, value| value + 100.0)
 }
 
 #[test]
 fn each_source_has_the_sign_and_scale_of_its_strongest_input_and_the_strongest_comes_first() {
     let model = example().auto();
-    assert!((model.mixing_matrix() - dmatrix![1.0, 1.0; -0.625, 0.5]).amax() < 0.002);
+    assert!((model.mixing_matrix() - of([[1.0, 1.0], [-0.625, 0.5]])).amax() < 0.002);
     assert!((model.unmixing_matrix() * model.mixing_matrix()).is_identity(1e-9));
     assert_eq!(model, example().auto());
 }

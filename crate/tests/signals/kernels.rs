@@ -44,7 +44,7 @@ fn products_and_moments() {
 fn terms_that_cancel_are_summed_in_double_precision() {
     let [loud, faint] = [0, 1].map(|seed| draw(1, 1000, seed, gaussian).remove(0));
     let both: Vec<f64> = loud.iter().zip(&faint).map(|(loud, faint)| loud + 1e-7 * faint).collect();
-    let found = combine(&nalgebra::dmatrix![-1e7, 1e7], &[0.0; 2], &[&loud, &both]);
+    let found = combine(&of([[-1e7, 1e7]]), &[0.0; 2], &[&loud, &both]);
     assert!(found[0].iter().zip(faint).all(|(&found, faint)| (f64::from(found) - faint).abs() < 1e-5));
 }
 

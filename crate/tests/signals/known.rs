@@ -39,6 +39,10 @@ pub fn method(method: Method) -> Options {
     Options { method, ..Options::default() }
 }
 
+pub fn of<const R: usize, const C: usize>(rows: [[f64; C]; R]) -> DMatrix<f64> {
+    DMatrix::from_row_slice(R, C, rows.as_flattened())
+}
+
 pub fn slices(rows: &Rows) -> Vec<&[f64]> {
     rows.iter().map(Vec::as_slice).collect()
 }
@@ -104,7 +108,7 @@ impl Known {
     #[track_caller]
     pub fn assert_separated(&self, model: &Model, decibels: f64) {
         assert!(sir(&self.mixing) < decibels - 10.0, "the mixtures would pass as they are");
-        assert!(self.sir(model) > decibels, "{:.1} dB by {:?}", self.sir(model), model.estimator);
+        assert!(self.sir(model) > decibels, "{:.1} dB, by {model:?}", self.sir(model));
         assert_eq!(model.verdict.level, minrange::Level::Good, "{:?}", model.verdict.reasons);
     }
 }

@@ -7,7 +7,6 @@ use minrange::estimators::quasi_range::{averaged_quasi_range, default_m, m_for_c
 use minrange::estimators::scores::{amari_index, performance_index, sir};
 use minrange::separation::whitening::Whitening;
 use minrange::{Method, Options};
-use nalgebra::dmatrix;
 
 use crate::known::*;
 
@@ -65,11 +64,11 @@ fn the_densities_have_the_moments_and_ranges_of_table_i() {
 
 #[test]
 fn the_scores_ignore_order_sign_and_scale() {
-    let global = dmatrix![0.5, -5.0; 2.0, 0.02];
+    let global = of([[0.5, -5.0], [2.0, 0.02]]);
     assert!((performance_index(&global) - 0.055).abs() < 1e-12);
     assert!((sir(&global) - 30.0).abs() < 1e-9);
     assert!((amari_index(&global) - 0.055).abs() < 1e-3);
-    assert_eq!([dmatrix![0.0, 3.0; -1.0, 0.0], dmatrix![1.0, 1.0; 1.0, -1.0]].map(|c| amari_index(&c)), [0.0, 1.0]);
+    assert_eq!([of([[0.0, 3.0], [-1.0, 0.0]]), of([[1.0, 1.0], [1.0, -1.0]])].map(|c| amari_index(&c)), [0.0, 1.0]);
 }
 
 #[test]

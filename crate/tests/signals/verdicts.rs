@@ -4,7 +4,7 @@ use fastrand::Rng;
 use minrange::estimators::densities::{gaussian, laplace};
 use minrange::model::{Estimator, Region, Role};
 use minrange::{ErrorKind, Level, Method, Model, Options};
-use nalgebra::{DMatrix, dmatrix};
+use nalgebra::DMatrix;
 
 use crate::known::*;
 
@@ -29,7 +29,7 @@ fn two_gaussian_sources() {
 
 #[test]
 fn three_bounded_sources_in_two_inputs() {
-    for (seed, mixing) in (0..).zip([dmatrix![1.0, 0.6, 0.2; 0.3, 0.8, 1.0], dmatrix![1.0, 0.5, -0.5; 0.0, 0.87, 0.87]])
+    for (seed, mixing) in (0..).zip([of([[1.0, 0.6, 0.2], [0.3, 0.8, 1.0]]), of([[1.0, 0.5, -0.5], [0.0, 0.87, 0.87]])])
     {
         assert_doubted(&Known::with(mixing, &draw(3, 6000, seed, uniform)).auto(), "more sources than inputs");
     }
@@ -60,7 +60,7 @@ fn random_walks() {
 
 #[test]
 fn identical_inputs() {
-    let model = Known::with(dmatrix![1.0; 1.0], &draw(1, 1000, 6, uniform)).auto();
+    let model = Known::with(of([[1.0], [1.0]]), &draw(1, 1000, 6, uniform)).auto();
     assert_doubted(&model, "same signal");
     assert_eq!((model.verdict.level, model.unmixing.len()), (Level::Failed, 1));
 }
@@ -73,7 +73,8 @@ fn the_range_on_heavy_tails() {
 #[test]
 fn unmixed_inputs_come_back_as_they_were() {
     for kind in [uniform, laplace] {
-        let model = Known::with(dmatrix![1.0, 0.0, 0.0; 0.0, 50.0, 0.0; 0.0, 0.0, 3.0], &draw(3, 6000, 8, kind)).auto();
+        let model =
+            Known::with(of([[1.0, 0.0, 0.0], [0.0, 50.0, 0.0], [0.0, 0.0, 3.0]]), &draw(3, 6000, 8, kind)).auto();
         assert!(found_no_mixing(&model) && model.verdict.level == Level::Good);
         assert_eq!(model.unmixing_matrix(), DMatrix::identity(3, 3));
     }
@@ -82,7 +83,7 @@ fn unmixed_inputs_come_back_as_they_were() {
 #[test]
 fn a_leak_of_two_percent_is_removed() {
     for (kind, n) in [(uniform as fn(&mut Rng) -> f64, 3000), (laplace, 100_000)] {
-        let known = Known::with(dmatrix![1.0, 0.02; 0.02, 1.0], &draw(2, n, 9, kind));
+        let known = Known::with(of([[1.0, 0.02], [0.02, 1.0]]), &draw(2, n, 9, kind));
         let model = known.auto();
         known.assert_separated(&model, 45.0);
         assert!(!found_no_mixing(&model));
