@@ -6,7 +6,7 @@ use wide::f32x4;
 use super::blocks::Blocks;
 use super::resample::Filter;
 use super::scene::{Columns, Reading, Scene};
-use super::stored::LUMA;
+use super::stored::{LUMA, OPAQUE};
 use super::survey::{Area, stored_reading};
 use super::tone::Response;
 
@@ -52,8 +52,8 @@ impl Cells {
 
     pub fn gather(frames: &[Scene], area: &Area, side: usize, ceilings: &[f32]) -> Self {
         let reading = stored_reading(&frames[0]);
-        // Averaging four pixels across hides the blur of the quicker filter.
-        let reading = if side >= 4 { Reading { filter: Filter::Linear, ..reading } } else { reading };
+        // Averaging eight pixels across hides the blur of the quicker filter.
+        let reading = if side >= 8 { Reading { filter: Filter::Linear, ..reading } } else { reading };
         let (planes, span) = (reading.planes, side * TILE);
         let lists = frames[0].inputs.len() * planes;
         // Cells that keep to JPEG's grid are the least disturbed by it.
@@ -111,7 +111,7 @@ impl Cells {
             let variance = (square * share - mean * mean).fast_max(f32x4::ZERO);
             let deviation = variance.sqrt();
             let skew = (cube * share - mean * (variance * 3.0 + mean * mean)) * SKEW_STEPS / (variance * deviation);
-            let (cell, opaque) = (first + index, opacity.iter().all(|opacity| *opacity == u8::MAX));
+            let (cell, opaque) = (first + index, opacity.iter().all(|opacity| *opacity >= OPAQUE));
             for plane in 0..planes {
                 let list = input * planes + plane;
                 self.means[list][cell] = if opaque { mean.as_array()[plane] } else { f32::NAN };

@@ -7,7 +7,7 @@ use super::recipe::{Layer, Recipe};
 use super::resample::Filter;
 use super::scene::{Columns, Scene, full_scale};
 use super::screen::{Screen, Viewport};
-use super::stored::quantiles;
+use super::stored::{OPAQUE, quantiles};
 use super::survey::{Area, Survey};
 use super::tone::Response;
 use crate::model::{ErrorKind, Levels, Model, Picture, Pictures, Pixels, Result, Tone};
@@ -171,5 +171,5 @@ impl<'a> Renderer<'a> {
 /// The values of the opaque pixels.
 fn opaque<'v>(values: &'v [f32], opacity: &'v [u8]) -> impl Iterator<Item = f32> + 'v {
     let pixels = values.chunks_exact((values.len() / opacity.len().max(1)).max(1)).zip(opacity);
-    pixels.filter(|(_, opacity)| **opacity == u8::MAX).flat_map(|(pixel, _)| pixel.iter().copied())
+    pixels.filter(|(_, opacity)| **opacity >= OPAQUE).flat_map(|(pixel, _)| pixel.iter().copied())
 }

@@ -1,12 +1,14 @@
 //! Reading pixels of any stored type as `f32`.
 
-use wide::f32x4;
+use wide::{f32x4, i32x4};
 
 use crate::kernels::nth_largest;
 use crate::model::{Picture, Pixels};
 
 /// Weights of red, green and blue in grey. They are JPEG's, whose grey is compressed least.
 pub const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+/// A pixel at least this opaque is seen, so its colour can be trusted.
+pub const OPAQUE: u8 = 128;
 /// Pixels looked at to learn what kind of values a picture holds.
 const GLANCE: usize = 2048;
 
@@ -21,17 +23,35 @@ pub trait Stored: Copy {
     }
 }
 
-macro_rules! stored_integers {
-    ($($type:ty),*) => {$(
-        impl Stored for $type {
-            #[inline(always)]
-            fn value(self) -> f32 {
-                f32::from(self)
-            }
-        }
-    )*};
+impl Stored for u8 {
+    #[inline(always)]
+    fn value(self) -> f32 {
+        f32::from(self)
+    }
+
+    /// Each lane masks its own byte out of one load, which is far quicker than four conversions.
+    #[inline(always)]
+    fn vector(values: &[u8]) -> f32x4 {
+        let word = i32::from_le_bytes([values[0], values[1], values[2], values[3]]);
+        let bytes =
+            i32x4::from_array([word, word, word, word >> 8]) & i32x4::from_array([0xff, 0xff00, 0xff_0000, 0xff_0000]);
+        f32x4::from_i32x4(bytes) * f32x4::from_array([1.0, 1.0 / 256.0, 1.0 / 65536.0, 1.0 / 65536.0])
+    }
 }
-stored_integers!(u8, u16, i16);
+
+impl Stored for u16 {
+    #[inline(always)]
+    fn value(self) -> f32 {
+        f32::from(self)
+    }
+}
+
+impl Stored for i16 {
+    #[inline(always)]
+    fn value(self) -> f32 {
+        f32::from(self)
+    }
+}
 
 impl Stored for f32 {
     #[inline(always)]
@@ -72,7 +92,7 @@ pub fn scattered_values(picture: &Picture, count: usize) -> Vec<f32> {
     let mut found = Vec::with_capacity(count * picture.planes);
     for (across, down) in scattered(count.min(picture.width * picture.height)) {
         let at = (down * picture.height as f64) as usize * picture.width + (across * picture.width as f64) as usize;
-        if picture.alpha.as_ref().is_none_or(|alpha| alpha[at] == u8::MAX) {
+        if picture.alpha.as_ref().is_none_or(|alpha| alpha[at] >= OPAQUE) {
             let span = at * picture.planes..(at + 1) * picture.planes;
             with_values!(picture, values => found.extend(values[span].iter().map(|value| value.value())));
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::resample::Filter;
 use super::scene::{Columns, Input, Reading, Scene};
-use super::stored::{quantiles, scattered};
+use super::stored::{OPAQUE, quantiles, scattered};
 use super::tone::Response;
 use crate::model::Tone;
 
@@ -127,7 +127,7 @@ impl Survey {
                     input.read(y, &columns, reading, &mut line);
                     values.extend(&line);
                 }
-                usable.extend(opacity.iter().map(|opacity| *opacity == u8::MAX));
+                usable.extend(opacity.iter().map(|opacity| *opacity >= OPAQUE));
             }
         }
         Survey { planes, values }.filtered(usable, |_, value| value.is_finite())

@@ -14,7 +14,8 @@ fn pictures_that_are_lined_up_are_not_resampled() {
 #[test]
 fn hand_held_shots_are_lined_up_to_a_fraction_of_a_pixel() {
     let layers = Layers::new(1);
-    let cameras: [fn(f64, f64) -> (f64, f64); 4] = [
+    type Camera = fn(f64, f64) -> (f64, f64);
+    let cameras: [Camera; 4] = [
         |x, y| (x + 0.4, y - 0.5),
         |x, y| (x - 15.3, y + 11.6),
         |x, y| (1.03 * x - 0.05 * y + 4.0, 0.05 * x + 1.03 * y - 12.0),

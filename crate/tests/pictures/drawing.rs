@@ -45,6 +45,22 @@ fn removing_nothing_gives_each_type_of_input_back_exactly() {
 }
 
 #[test]
+fn a_moved_input_is_read_between_its_pixels() {
+    let layers = Layers::new(2);
+    let colour = |weights, shift: f64| shot(SIZE, |x, y| layers.at(weights, (x - shift) / 2.0, (y - shift) / 2.0));
+    let grey = |weights, shift| (*planes_of(&colour(weights, shift)).frames[0][1]).clone();
+    for take in [&colour as &dyn Fn([f64; 2], f64) -> Picture, &grey] {
+        let pictures = files(vec![take(BLEND[0], 0.0), take(BLEND[1], 0.5)]);
+        let lined_up = drawn(&pictures, &fit(&pictures), Layer::Input { input: 1 }, Depth::Float);
+        let (planes, unmoved) = (lined_up.planes, values(&take(BLEND[1], 0.0)));
+        let rows = unmoved
+            .chunks(320 * planes)
+            .zip(values(&lined_up).chunks(lined_up.width * planes).map(Vec::from).collect::<Vec<_>>());
+        assert!(rows.skip(2).take(230).all(|(unmoved, row)| largest_gap(&unmoved[..row.len()], &row) < 5.0));
+    }
+}
+
+#[test]
 fn a_view_shows_the_nearest_pixel_of_the_export() {
     let (_, pictures, model) = separated();
     let (renderer, layer) = (Renderer::new(&pictures, &model, 0).unwrap(), Layer::Source { source: 1 });

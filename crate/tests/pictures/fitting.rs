@@ -110,8 +110,8 @@ fn highlights_borders_and_transparent_pixels_do_not_steer_the_fit() {
         |spoil: &dyn Fn(f64, f64, Colour) -> Colour| BLEND.map(|w| shot(SIZE, |x, y| spoil(x, y, layers.at(w, x, y))));
     let blown = spoilt(&|_, _, colour| colour.map(|value| 1.5 * value));
     let framed = spoilt(&|x, y, colour| if x < 40.0 || y > 210.0 { [0.0; 3] } else { colour });
-    let mut holed = spoilt(&|x, y, colour| if (x / 40.0) as u8 % 4 != 0 { junk.at(x, y) } else { colour });
-    holed[1].alpha = Some(points(SIZE).map(|(x, _)| if (x / 40.0) as u8 % 4 != 0 { 0 } else { 255 }).collect());
+    let mut holed = spoilt(&|x, y, colour| if x % 160.0 >= 40.0 { junk.at(x, y) } else { colour });
+    holed[1].alpha = Some(points(SIZE).map(|(x, _)| if x % 160.0 >= 40.0 { 0 } else { 255 }).collect());
     for pictures in [blown, framed, holed].map(|shots| files(shots.into())) {
         assert_separated(&fit(&pictures), &BLEND, 0.01);
         assert!(

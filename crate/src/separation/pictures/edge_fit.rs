@@ -12,7 +12,8 @@ const ENOUGH_EDGES: usize = 1200;
 /// Lossy compression distorts blocks smaller than this.
 const LOSSY_SIDE: usize = 4;
 /// Two sizes disagree if the squared gap between them is this many times the variance of the coarser.
-const BEYOND_CHANCE: f64 = 4.0;
+/// The second is for lossy files, which start coarse already, when the coarser outputs are no cleaner.
+const BEYOND_CHANCE: (f64, f64) = (4.0, 10.0);
 /// A coarser size is no better if its outputs are this many times more alike.
 const LIKENESS_MARGIN: f64 = 1.35;
 /// Nor is it if this much more of its edges lies on a slant, as when lines of text on both sides coincide.
@@ -85,8 +86,10 @@ impl EdgeFit {
         let mut best = EdgeFit::new(&levels[first], basis, false);
         while let Some(next) = coarser.next() {
             // A bias from noise fades as the blocks grow. A real likeness of the sources does the opposite.
-            let disputed = surprise(&best, &next) > BEYOND_CHANCE
-                && mean_of_pairs(&next.likeness) < LIKENESS_MARGIN * mean_of_pairs(&best.likeness)
+            let change = mean_of_pairs(&next.likeness) / mean_of_pairs(&best.likeness);
+            let disputed = surprise(&best, &next)
+                > if lossy && change > 1.0 { BEYOND_CHANCE.1 } else { BEYOND_CHANCE.0 }
+                && change < LIKENESS_MARGIN
                 && next.slants.max() < best.slants.max() + SLANT_MARGIN;
             let biased =
                 disputed && coarser.peek().is_some_and(|after| surprise(&next, after) < surprise(&best, &next));

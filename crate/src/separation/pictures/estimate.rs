@@ -149,7 +149,7 @@ impl Contest<'_> {
             1 => "The mix was found from the edges between pixels.".into(),
             side => format!("The mix was found from the edges between blocks of {side} x {side} pixels."),
         };
-        if finds_no_mixing(view, fit) {
+        if finds_no_mixing(self.problem, view, fit) {
             let mut estimate = self.estimate(view.rank.basis.clone(), Estimator::Edges, note)?;
             (estimate.unmixed, estimate.planes) = (true, None);
             // Channels of a microscope are in register, but photographs may just be too far apart to line up.
@@ -176,7 +176,13 @@ impl Contest<'_> {
         let from_zero = |(row, zero): (&Vec<f32>, &f64)| row.iter().map(|value| value - *zero as f32).collect();
         let amounts = Samples::new(means.rows().iter().zip(zero.iter()).map(from_zero).collect());
         let (start, mut steps) = (self.conventional(self.edges.rows.clone())?.0, Vec::new());
-        let rows = cone::fit(&amounts, start, open, &mut |rows| steps.push(rows.clone()));
+        let mut rows = cone::fit(&amounts, start, open, &mut |rows| steps.push(rows.clone()));
+        // No dye takes light away from a channel. Dyes that avoid one another only make it look so.
+        let mixing = mixing_for(&self.conventional(rows.clone())?.0, self.covariance).filter(DMatrix::is_square);
+        if let Some(physical) = mixing.and_then(|mixing| mixing.map(|share| share.max(0.0)).try_inverse()) {
+            steps.push(physical.clone());
+            rows = physical;
+        }
         let note = "The sources lie in the same places, so the mix was found from their shared zero.".into();
         let mut estimate = self.estimate(rows, Estimator::Range, note)?;
         let borne_out = self.edges.likeness.max() < OVERLAPPING && self.edges.gap(&estimate.rows) < BORNE_OUT.powi(2);

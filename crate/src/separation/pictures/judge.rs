@@ -37,6 +37,8 @@ const RESTLESS: f64 = 0.005;
 const SIGNIFICANT: f64 = 5.0;
 /// Leaks under the first are never real, and those over the second always are.
 const LEAKS: (f64, f64) = (0.004, 0.03);
+/// A leak under this is chance too, if lining up saw nothing of it.
+const UNSEEN: f64 = 0.015;
 
 /// What one output looks like.
 pub(super) struct Look {
@@ -107,7 +109,7 @@ pub(super) fn edge_verdict(
             "The details of the pictures do not match, so they may not be lined up. Take the shots from one place, \
              or crop them to the same view.",
         );
-    } else if fit.edges < FEWEST_EDGES * looks.len() || error > UNSURE {
+    } else if fit.edges < FEWEST_EDGES * looks.iter().filter(|look| look.layer).count() || error > UNSURE {
         verdict.add(
             Level::Doubtful,
             "There is too little detail to be sure of the mix. Try larger or sharper pictures, or a larger region.",
@@ -119,8 +121,9 @@ pub(super) fn edge_verdict(
 }
 
 /// Whether every output of the fit is one of the inputs, as nearly as can be told.
-pub(super) fn finds_no_mixing(view: &View, fit: &EdgeFit) -> bool {
-    let rows = Some(fit.rows.select_columns(&view.rank.varying)).filter(DMatrix::is_square);
+pub(super) fn finds_no_mixing(problem: &PictureProblem, view: &View, fit: &EdgeFit) -> bool {
+    let rows =
+        Some(fit.rows.select_columns(&view.rank.varying)).filter(|rows| rows.is_square() && fit.edges >= FEWEST_EDGES);
     let Some(mixing) = rows.and_then(DMatrix::try_inverse) else { return false };
     let mut homes = Vec::new();
     mixing.row_iter().all(|input| {
@@ -128,7 +131,9 @@ pub(super) fn finds_no_mixing(view: &View, fit: &EdgeFit) -> bool {
         let unique = !homes.contains(&home);
         homes.push(home);
         let slight = |other: usize| {
-            (input[other] / input[home]).abs() < (SIGNIFICANT * fit.errors[(home, other)]).clamp(LEAKS.0, LEAKS.1)
+            let chance = (SIGNIFICANT * fit.errors[(home, other)]).clamp(LEAKS.0, LEAKS.1);
+            let unseen = problem.unmatched && input[other].abs() < UNSEEN * mixing.column(other).amax();
+            unseen || (input[other] / input[home]).abs() < chance
         };
         unique && (0..input.len()).all(|other| other == home || slight(other))
     })

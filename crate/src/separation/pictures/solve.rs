@@ -22,13 +22,11 @@ impl PictureProblem {
         let contest = |edges| Contest { problem: self, view: &view, edges, covariance: &covariance };
         let estimate = view.fit.as_ref().map(|edges| contest(edges).decide(observer)).transpose()?;
 
-        let unordered = estimate.as_ref().map_or(view.rank.basis.clone(), |found| found.rows.select_rows(&found.kept));
-        let mixing = mixing_for(&unordered, &covariance).ok_or_else(inseparable)?;
-        let order = order(&unordered, &mixing, &covariance);
-        let mut model = self.formula(&view, unordered.select_rows(&order), mean, &covariance)?;
+        let outputs = estimate.as_ref().map_or(Ok(vec![0]), |estimate| in_order(estimate, &covariance))?;
+        let rows = estimate.as_ref().map_or(&view.rank.basis, |estimate| &estimate.rows).select_rows(&outputs);
+        let mut model = self.formula(&view, rows, mean, &covariance)?;
         model.preparation = [self.notes.clone(), view.rank.notes(self), Vec::from_iter(tone_note(view.tone))].concat();
         if let Some(estimate) = &estimate {
-            let outputs: Vec<usize> = order.iter().map(|index| estimate.kept[*index]).collect();
             self.describe(&mut model, &view, estimate, &outputs);
         }
         let layers = estimate.as_ref().map_or(1, |found| found.looks.iter().filter(|look| look.layer).count());
@@ -101,6 +99,16 @@ impl PictureProblem {
         }
         model.preparation.push(estimate.note.clone());
     }
+}
+
+/// The outputs that are kept, in the model's order. Faint noise comes last.
+fn in_order(estimate: &Estimate, covariance: &DMatrix<f64>) -> Result<Vec<usize>> {
+    let mut unmixing = estimate.rows.select_rows(&estimate.kept);
+    let mut mixing = mixing_for(&unmixing, covariance).ok_or_else(inseparable)?;
+    rescale(&mut unmixing, &mut mixing);
+    let ordered = order(&unmixing, &mixing, covariance).into_iter().map(|index| estimate.kept[index]);
+    let (layers, noise): (Vec<usize>, Vec<usize>) = ordered.partition(|output| estimate.looks[*output].layer);
+    Ok([layers, noise].concat())
 }
 
 fn tone_note(tone: Tone) -> Option<String> {

@@ -71,7 +71,7 @@ impl View {
         // Compression errors can pass for a lower rank in a steep tone response.
         let others = others.into_iter().filter(|view| !problem.lossy || view.rank.basis.nrows() == fit.rows.nrows());
         // A curve can hide a faint leak, which is no gain.
-        let others = others.filter(|view| !view.fit.as_ref().is_some_and(|fit| finds_no_mixing(view, fit)));
+        let others = others.filter(|view| !view.fit.as_ref().is_some_and(|fit| finds_no_mixing(problem, view, fit)));
         let rival = others.min_by(|a, b| a.likeness().total_cmp(&b.likeness()));
         // The two sides of a page are known to add up in density, so there it need only be about as good.
         let expected = |rival: &View| page && rival.tone == Tone::Density;
