@@ -1,6 +1,6 @@
 //! Comparing two pictures tile by tile, at any scale.
 
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, Vector3};
 
 use super::correlate::{Correlator, Surface};
 use crate::model::{Picture, PictureMeta, Pixels};
@@ -53,16 +53,16 @@ impl<'a> Pyramid<'a> {
             None => (self.full, matrix),
         };
         let Picture { width, height, planes, .. } = *picture;
-        let (last_x, last_y) = (width as f32 - 1.001, height as f32 - 1.001);
+        let (last_x, last_y) = ((width as f32 - 1.0).next_down(), (height as f32 - 1.0).next_down());
+        let stride = (matrix * Vector3::x()).cast::<f32>();
         let mut tile = Vec::with_capacity(side * side);
         with_values!(picture, values => for row in 0..side {
-            // Perspective does not bend a row measurably within one tile.
-            let (start, end) = (project(&matrix, 0.0, row as f64), project(&matrix, side as f64, row as f64));
-            let stride = (((end.0 - start.0) / side as f64) as f32, ((end.1 - start.1) / side as f64) as f32);
+            let start = (matrix * Vector3::new(0.0, row as f64, 1.0)).cast::<f32>();
             tile.extend((0..side).map(|column| {
-                let x = (start.0 as f32 + stride.0 * column as f32).clamp(0.0, last_x);
-                let y = (start.1 as f32 + stride.1 * column as f32).clamp(0.0, last_y);
-
+                let column = column as f32;
+                let scale = 1.0 / (start.z + stride.z * column);
+                let x = ((start.x + stride.x * column) * scale).clamp(0.0, last_x);
+                let y = ((start.y + stride.y * column) * scale).clamp(0.0, last_y);
                 let at = (y as i32 as usize * width + x as i32 as usize) * planes + planes / 2;
                 let (across, down) = (x - x as i32 as f32, y - y as i32 as f32);
                 let line = |at: usize| values[at].value() + across * (values[at + planes].value() - values[at].value());
