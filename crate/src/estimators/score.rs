@@ -139,7 +139,7 @@ impl Score {
         let ramp = |(g, (_, slope, [low, high])): (usize, (f64, f64, [f64; 2]))| Ramp {
             low: if g == 0 { f32::MIN } else { low as f32 },
             high: if g + 1 == self.shares.len() { f32::MAX } else { high as f32 },
-            anchor: zero.clamp(low, high) as f32,
+            anchor: zero.max(low).min(high) as f32,
             slope: slope as f32,
         };
         self.gaps().enumerate().map(ramp).filter(|ramp| ramp.slope > 0.0).collect()

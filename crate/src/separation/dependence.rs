@@ -49,8 +49,8 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usiz
         // Within a cluster of nearly equal values the order is set by noise and leaks, however slight.
         let spread_out = |shape: &Shape| {
             let width = |a: f64, b: f64| f64::from(shape.quantile(b) - shape.quantile(a));
-            !shape.is_heavy_tailed()
-                && width(0.7 * share, 1.3 * share).min(width(1.0 - 1.3 * share, 1.0 - 0.7 * share)) > 0.6 * share
+            let around = |at: f64| width(at - 0.3 * share, at).min(width(at, at + 0.3 * share));
+            !shape.is_heavy_tailed() && around(share).min(around(1.0 - share)) > 0.25 * share
         };
         let usable: Vec<bool> = shapes.iter().map(spread_out).collect();
         for (i, j) in (0..k).flat_map(|j| (0..j).map(move |i| (i, j))).filter(|&(i, j)| usable[i] && usable[j]) {

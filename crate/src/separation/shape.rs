@@ -45,6 +45,11 @@ pub fn standardise(values: &mut [f32]) -> f64 {
     values.iter_mut().for_each(|value| *value -= mean);
     let deviation = (total(values, |value| value * value) / n).sqrt().max(f32::MIN_POSITIVE);
     values.iter_mut().for_each(|value| *value *= 1.0 / deviation);
+    if !(mean.is_finite() && deviation.is_finite()) {
+        // An output that overflowed shows the judge nothing, and loses to any other.
+        values.fill(0.0);
+        return f64::INFINITY;
+    }
     f64::from(deviation)
 }
 

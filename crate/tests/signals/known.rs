@@ -27,7 +27,8 @@ pub fn exponential(rng: &mut Rng) -> f64 {
 }
 
 pub fn draw(k: usize, n: usize, seed: u64, mut one: impl FnMut(&mut Rng) -> f64) -> Rows {
-    let mut rng = Rng::with_seed(seed);
+    // Neighbouring seeds give related streams, until they are forked.
+    let mut rng = Rng::with_seed(seed).fork();
     (0..k).map(|_| (0..n).map(|_| one(&mut rng)).collect()).collect()
 }
 

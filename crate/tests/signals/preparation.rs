@@ -71,10 +71,7 @@ fn constant_and_duplicated_channels_add_no_source() {
     known.mixing.set_row(3, &copy);
     let model = known.auto();
     assert!(model.unmixing.len() == 2 && known.sir(&model) > 45.0);
-    assert!(
-        mentions(&model, "Channel 3 is constant") && mentions(&model, "Channel 4 duplicates Channel 1"),
-        "{model:?}"
-    );
+    assert!(mentions(&model, "Input 3 is constant") && mentions(&model, "Input 4 duplicates Input 1"), "{model:?}");
 }
 
 #[test]
