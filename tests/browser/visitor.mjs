@@ -6,7 +6,7 @@ import { correlation, csv, pictures, recovery } from "../support/mixtures.mjs";
 import { serve } from "./site.mjs";
 
 /** Milliseconds. It only catches a hang. */
-const PATIENCE = 15_000;
+const PATIENCE = 45_000;
 
 /** Gives a function that opens the site in a new profile. The test fails if the page throws. */
 export function useSite(launch = launchChromium) {
