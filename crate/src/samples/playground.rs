@@ -48,7 +48,7 @@ impl Setup {
         let (mut rng, count) = (Rng::with_seed(self.seed.into()), self.count());
         // Light only adds. Each mixture leans towards a source of its own, so that no two are alike.
         let least = if self.shapes.is_empty() { 10 } else { -70 / (count as i32 - 1) };
-        let hundredths = |at: usize| if at % (count + 1) == 0 { rng.i32(75..=100) } else { rng.i32(least..=60) };
+        let hundredths = |at: usize| if at.is_multiple_of(count + 1) { rng.i32(75..=100) } else { rng.i32(least..=60) };
         self.mixing = (0..count * count).map(hundredths).map(|weight| f64::from(weight) / 100.0).collect();
         Ok(self)
     }

@@ -93,8 +93,14 @@ impl Plane {
         let mixing = seen_from(inputs);
         let shear = square_root(mixing * spread * mixing.transpose());
         let basis = shear.try_inverse().filter(|inverse| inverse.sum().is_finite()).ok_or_else(flat)? * mixing * rows;
-        let points: Vec<_> = (&basis * centred).column_iter().map(|point| point.into_owned()).collect();
+        let mut points: Vec<_> = (&basis * centred).column_iter().map(|point| point.into_owned()).collect();
         let shape = if white { Matrix2::identity() } else { shear };
+        // A skewed cloud lies far to one side of its mean, so it is centred on the box around it.
+        let seen = || points.iter().map(|point| shape * point);
+        let (low, high) =
+            (seen().fold(Vector2::zeros(), |a, b| b.inf(&a)), seen().fold(Vector2::zeros(), |a, b| b.sup(&a)));
+        let middle = shape.try_inverse().ok_or_else(flat)? * (low + high) / 2.0;
+        points.iter_mut().for_each(|point| *point -= middle);
         let reach = points.iter().map(|point| (shape * point).amax()).fold(0.0, f64::max);
         let projection = &basis * covariance;
         let (sources, fitted) = (sources.to_vec(), unmixing.clone());
