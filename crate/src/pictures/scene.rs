@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nalgebra::Matrix3;
 
-use super::resample::{Filter, project, resample};
+use super::resample::{Filter, project, project_all, resample};
 use super::stored::{Stored, is_grey, luma, whites, with_values};
 use super::tone::Response;
 use crate::model::{Alignment, Bend, Picture, Pictures, Pixels};
@@ -104,13 +104,19 @@ impl<'a> Scene<'a> {
 
 impl Input<'_> {
     /// Where each of the columns of row `y` lies in the picture.
-    fn points(&self, y: usize, columns: &Columns) -> impl Fn(usize) -> (f64, f64) {
-        let bend = self.bend.map(|bend| bend.along(y as f64));
-        move |index| {
-            let x = columns.get(index) as f64;
-            let (across, down) = bend.as_ref().map_or((0.0, 0.0), |bend| bend(x));
-            project(&self.matrix, x + across, y as f64 + down)
+    fn points(&self, y: usize, columns: &Columns) -> Vec<(f64, f64)> {
+        let mut points = vec![(0.0, y as f64); columns.count()];
+        for (index, point) in points.iter_mut().enumerate() {
+            point.0 = columns.get(index) as f64;
         }
+        if let Some(bend) = self.bend.map(|bend| bend.along(y as f64)) {
+            for (x, y) in &mut points {
+                let (across, down) = bend(*x);
+                (*x, *y) = (*x + across, *y + down);
+            }
+        }
+        project_all(&self.matrix, &mut points);
+        points
     }
 
     /// Fills `out` with `reading.planes` values for each of the columns of row `y`.
@@ -120,7 +126,7 @@ impl Input<'_> {
         out.resize(columns.count() * planes, 0.0);
         let (gain, response) = (self.gain, reading.response);
         if self.resampled {
-            resample(self.picture, self.points(y, columns), reading.filter, out);
+            resample(self.picture, &self.points(y, columns), reading.filter, out);
             out.iter_mut().for_each(|value| *value *= gain);
             response.apply(out);
         } else {
@@ -149,9 +155,7 @@ impl Input<'_> {
     /// Lowers each of `opacity` to that of the pixel here.
     pub fn limit_opacity(&self, y: usize, columns: &Columns, opacity: &mut [u8]) {
         let Picture { width, height, alpha: Some(alpha), .. } = self.picture else { return };
-        let points = self.points(y, columns);
-        for (index, opacity) in opacity.iter_mut().enumerate() {
-            let (x, y) = points(index);
+        for (opacity, (x, y)) in opacity.iter_mut().zip(self.points(y, columns)) {
             let (x, y) = (((x + 0.5) as usize).min(width - 1), ((y + 0.5) as usize).min(height - 1));
             *opacity = alpha[y * width + x].min(*opacity);
         }
