@@ -28,7 +28,7 @@ function wasm() {
   run("cargo", "rustc", "--locked", "--release", ...module, "--", ...LEAN.map((flag) => `-Cllvm-args=-${flag}`));
   const metadata = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version", "1") ?? "{}");
   const built = join(metadata.target_directory, WASM_TARGET, "release", "minrange.wasm");
-  const bindgen = ["run", "--locked", "--quiet", "--release", "-p", "minrange-bindgen", "--"];
+  const bindgen = ["run", "--locked", "--quiet", "--profile", "tool", "-p", "minrange-bindgen", "--"];
   run("cargo", ...bindgen, built, join(PACKAGE, "core"), ...symbols);
 }
 
