@@ -10,7 +10,7 @@ use super::{Solution, Watch, unit_rows};
 use crate::kernels::{Ramp, RampTotals, Samples, TILE, apply_ramps};
 
 /// How much finer the knots get in each round. Faster saves rounds, but fits each round's error as if it were shape.
-const REFINEMENT: usize = 4;
+const REFINEMENT: usize = 6;
 /// The fall in the contrast that is worth a step, as a share of what the error of the estimate itself amounts to.
 const TOLERANCE: f64 = 0.03;
 /// The same for a step that is taken on trust. Checking one costs a pass over the samples.
@@ -73,7 +73,7 @@ pub fn maximise(
             break;
         }
         tie_width = (tie_width / REFINEMENT as f64).max(TIE_WIDTHS.1);
-        m = if m < 3 * REFINEMENT * last_m / 2 { last_m } else { m / REFINEMENT };
+        m = if m < 2 * REFINEMENT * last_m { last_m } else { m / REFINEMENT };
     }
     Solution { rows, m: ended_on, converged }
 }

@@ -17,8 +17,10 @@ const INNER_KNOTS: [f64; 4] = [0.25, 0.35, 0.42, 0.47];
 const NARROWEST: f64 = 2e-6;
 /// Samples that place the inner knots well enough, when sorting them all would cost more than a step of the fit.
 const ENOUGH_TO_SORT: usize = 6000;
-/// The share of the information above which an end is worth finer knots.
-const STEEP: f64 = 0.1;
+/// The information in the tails above which they are worth finer knots. Soft ends have less, and gain little.
+const STEEP: f64 = 2.0;
+/// A gap with less than this share of the samples lies far out in a tail.
+const OUTER_SHARE: f64 = 0.005;
 
 /// An increasing, piecewise-linear function.
 #[derive(Clone, Debug)]
@@ -115,10 +117,12 @@ impl Score {
         self.gaps().map(|(share, slope, _)| share * slope).sum()
     }
 
-    /// Whether the outermost gaps hold a good part of the information, as they do at a bound.
+    /// Whether the outermost gaps hold much information, as they do at a bound.
     pub(super) fn is_steep_at_an_end(&self) -> bool {
-        let outermost = self.gaps().take(1).chain(self.gaps().last());
-        outermost.map(|(share, slope, _)| share * slope).sum::<f64>() > STEEP * self.information()
+        // What error is left in the fit blurs a bound, and moves its information a gap or two inwards.
+        let last = self.shares.len() - 1;
+        let outer = |&(g, (share, ..)): &(usize, (f64, f64, [f64; 2]))| g == 0 || g == last || share < OUTER_SHARE;
+        self.gaps().enumerate().filter(outer).map(|(_, (share, slope, _))| share * slope).sum::<f64>() > STEEP
     }
 
     /// That of `gain` times the score.

@@ -10,13 +10,15 @@ use super::trail::Trail;
 use crate::estimators::deflation::Deflation;
 use crate::estimators::quasi_range::{default_m, m_for_coverage};
 use crate::estimators::range::{self, Ladder};
-use crate::estimators::start::kurtosis_rotation;
+use crate::estimators::start::rough_rotation;
 use crate::estimators::{Solution, completed, learned, unit_rows};
 use crate::kernels::dot;
 use crate::model::{ErrorKind, Estimator, Method, Options, Result};
 
 /// Multiplications in one pass over the pilot, up to which second starts and larger pilots are worth their time.
 const CHEAP_PASS: usize = 12_000_000;
+/// Below this many channels, sorting the outputs costs more than the multiplications.
+const FEW_CHANNELS: usize = 16;
 /// How much larger the pilot gets when it showed too little structure.
 const GROWTH: usize = 8;
 /// A fourth moment above a Gaussian's by this much sends the learned score in first, since the range would wander.
@@ -82,7 +84,7 @@ impl Draft {
             size = data.len().min(GROWTH * size);
             let wanted = options.sources.unwrap_or(k).min(draft.pilot.rank() - 1);
             let structured = draft.pilot.rank() - draft.best.evidence.noise_count();
-            if structured >= wanted || size < 2 * draft.pilot.len() || k * k * size > CHEAP_PASS || whole {
+            if structured >= wanted || size < 2 * draft.pilot.len() || size > CHEAP_PASS / (k * k) || whole {
                 return Ok(draft);
             }
         }
@@ -151,7 +153,7 @@ impl Trials<'_, '_> {
             best = better(best, self.attempt(pilot, Learned, &near));
         }
         // One start can end at a saddle or a false minimum, above all with dependent sources.
-        let cheap = pilot.rank().pow(2) * pilot.len() <= CHEAP_PASS;
+        let cheap = pilot.len() <= CHEAP_PASS / pilot.rank().max(FEW_CHANNELS).pow(2);
         for seed in (0..3).take_while(|_| cheap && may_restart) {
             if best.is_settled() {
                 break;
@@ -168,7 +170,7 @@ impl Trials<'_, '_> {
 
     fn rough_start(&mut self, pilot: &Pilot, seed: u64) -> Start {
         let mut path = Vec::new();
-        let rows = kurtosis_rotation(&pilot.white, seed, &mut |rows| self.trail.record(&mut path, rows));
+        let rows = rough_rotation(&pilot.white, seed, &mut |rows| self.trail.record(&mut path, rows));
         Start { rows, path, near: false }
     }
 

@@ -13,6 +13,8 @@ const FEWEST_FOR_BOUNDS: f64 = 100.0;
 const SAMPLES_PER_SWING: f64 = 4.0;
 /// A swing that comes within this share of the range of an end has reached it.
 const REACHED: f32 = 0.12;
+/// A bend from one sample to the next, in deviations, that a slow curve does not have.
+const ROUGH: f32 = 0.005;
 /// The borders of the cells in which an output is compared with a Gaussian, as shares from either end.
 const CELLS: [f64; 7] = [0.004, 0.015, 0.05, 0.12, 0.22, 0.34, 0.45];
 
@@ -58,12 +60,15 @@ impl Shape {
     pub fn of(output: &[f32], channels: usize) -> Self {
         let (sorted, n) = (sorted(output.iter().copied()), output.len());
         let (swings, repeats) = swings(output, &sorted);
-        let timed = (SAMPLES_PER_SWING * swings as f64).clamp(1.0, n as f64);
-        let effective = if repeats { n as f64 } else { timed };
 
         let m = default_m(n).max(channels + 4).min(n / 4);
         let outer = (sorted[m] - sorted[2]).max(sorted[n - 3] - sorted[n - 1 - m]);
         let sharp = f64::from(outer) * SHARP_DENSITY < f64::from(sorted[n - 1 - m] - sorted[m]) * m as f64 / n as f64;
+        // Only noise excuses a waveform's soft ends. Without it, they are those of a sum of waveforms.
+        let rough = || 2 * output.windows(3).filter(|y| (y[0] - 2.0 * y[1] + y[2]).abs() > ROUGH).count() > n;
+        let repeats = repeats && (sharp || rough());
+        let timed = (SAMPLES_PER_SWING * swings as f64).clamp(1.0, n as f64);
+        let effective = if repeats { n as f64 } else { timed };
         let bounded = sharp && effective >= FEWEST_FOR_BOUNDS.max(10.0 * channels as f64);
 
         // 2 n x divergence is chi-squared for a Gaussian, and the search adds to it with every channel.
@@ -140,8 +145,11 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
     let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
     let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
+    // Nor must noise on a slope count as a swing back, so a slow signal's side is that of its recent mean.
+    let (mut recent, memory) = (output[0], if 5 * count < n { 0.7 } else { 0.0 });
     for &value in output {
-        let now = side_of(value, level(0.35), level(0.65));
+        recent = value + memory * (recent - value);
+        let now = side_of(recent, level(0.35), level(0.65));
         if now * side < 0 {
             (whole, short) = (whole + 1, short + usize::from(!reached));
             reached = false;

@@ -16,6 +16,8 @@ const SOME_DRIFT: f64 = 0.03;
 const SLOW_SOURCE: f64 = 0.5;
 /// Drift that leaves less than this share of the variance is removed even from data that will not separate cleanly.
 const HEAVY_DRIFT: f64 = 0.4;
+/// Independent samples that each filtered output must have. The stumps that a filter leaves of slow waveforms have fewer.
+const FEWEST_AFTER_FILTER: f64 = 200.0;
 /// The mutual information for each output, in nats, below which two matrices are as good as the same.
 const SAME_MATRIX: f64 = 0.01;
 
@@ -95,10 +97,12 @@ fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
             && (slowest_share(plain) > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
     } else {
         // Data that neither view separates cleanly keeps its slow part, unless that drowns the rest.
-        let usable = 2 * after.noise_count() <= outputs && after.is_well_sampled();
+        let lively = after.shapes.iter().all(|shape| shape.timed >= FEWEST_AFTER_FILTER);
+        let usable = 2 * after.noise_count() <= outputs && (after.boxed || lively);
         usable && (after.is_convincing() || variance_left(plain, filtered) < HEAVY_DRIFT)
     };
-    let slow_sources = before.shapes.iter().all(|shape| shape.repeats);
+    // Drift does not repeat itself.
+    let slow_sources = 2 * before.shapes.iter().filter(|shape| shape.repeats).count() > before.shapes.len();
     worth_it
         && !slow_sources
         && (slowest_share(plain) < SLOW_SOURCE
