@@ -80,19 +80,16 @@ pub fn fit(channels: &[impl AsRef<[f64]>], options: &Options) -> Result<Model> {
 
 /// `unmixing x (channels - mean)`, after the model's high-pass filter if it has one.
 pub fn transform(model: &Model, channels: &[impl AsRef<[f64]>]) -> Result<Vec<Vec<f32>>> {
-    formats::check_model(model)?;
     separation::transform(model, &slices(channels))
 }
 
 /// `mean + mixing x sources`.
 pub fn inverse_transform(model: &Model, sources: &[impl AsRef<[f32]>]) -> Result<Vec<Vec<f64>>> {
-    formats::check_model(model)?;
     separation::inverse_transform(model, &slices(sources))
 }
 
 /// The channels less what the `removed` sources, counted from 0, add to them. Nothing else changes.
 pub fn remove(model: &Model, channels: &[impl AsRef<[f64]>], removed: &[usize]) -> Result<Vec<Vec<f64>>> {
-    formats::check_model(model)?;
     separation::remove(model, &slices(channels), removed)
 }
 

@@ -22,10 +22,6 @@ impl Samples {
         Self::new(rows.iter().map(|row| row.as_ref().to_vec()).collect())
     }
 
-    pub fn zeros(channels: usize, len: usize) -> Self {
-        Self::new(vec![vec![0.0; len]; channels])
-    }
-
     pub fn channels(&self) -> usize {
         self.rows.len()
     }
@@ -40,10 +36,6 @@ impl Samples {
 
     pub fn row(&self, i: usize) -> &[f32] {
         &self.rows[i]
-    }
-
-    pub fn row_mut(&mut self, i: usize) -> &mut [f32] {
-        &mut self.rows[i]
     }
 
     pub fn rows(&self) -> &[Vec<f32>] {

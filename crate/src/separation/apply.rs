@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 
 use super::data::slices;
 use super::samples::check_lengths;
+use crate::formats::check_model;
 use crate::kernels::{combine, moments};
 use crate::model::{ErrorKind, Model, Result};
 use crate::signals::drift::highpass;
@@ -66,12 +67,7 @@ fn filtered<T>(model: &Model, channels: &[&[f64]], then: impl FnOnce(&[&[f64]]) 
 
 /// A caller can build or edit a model, so its shapes are not taken on trust.
 fn check<T>(model: &Model, given: &[&[T]], needed: usize, what: &str) -> Result<()> {
-    let (k, p) = (model.channels.len(), model.unmixing.len());
-    let shaped = |rows: &[Vec<f64>], count, width| rows.len() == count && rows.iter().all(|row| row.len() == width);
-    let lists = model.mean.len() == k && model.baseline.len() == p;
-    if !(k > 0 && p > 0 && lists && shaped(&model.unmixing, p, k) && shaped(&model.mixing, k, p)) {
-        return Err(ErrorKind::Model.because("The model's matrices do not match its channels and sources."));
-    }
+    check_model(model)?;
     if given.len() != needed {
         return Err(ErrorKind::Model.because(format!("The model has {needed} {what}, but got {}.", given.len())));
     }

@@ -38,7 +38,8 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usiz
         outside(output, low, high, |t, y| ends[usize::from(y >= high)][t / 64] |= 1 << (t % 64));
         ends.map(|bits| (bits.iter().map(|word| word.count_ones()).sum::<u32>(), bits))
     };
-    let certain = (300.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
+    // Chance passes this in about one fit in two hundred.
+    let certain = (30.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
     let mut pairs = Vec::new();
     for share in CORNER_SHARES {
         let ends: Vec<_> = outputs

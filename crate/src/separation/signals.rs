@@ -30,11 +30,7 @@ pub fn fit_signals(
 ) -> Result<Model> {
     check(channels, options)?;
     if names.len() != channels.len() {
-        return Err(ErrorKind::Input.because(format!(
-            "There are {} names for {} channels.",
-            names.len(),
-            channels.len()
-        )));
+        return Err(ErrorKind::Option.because("There must be one name for each channel."));
     }
     let n = channels[0].len();
     let span = span(options.region, n);

@@ -12,7 +12,10 @@ const PLAIN_LEAK: f64 = 0.2;
 const TRIFLE: f64 = 5e-4;
 /// One in this many unmixed inputs is taken for mixed, and gets a matrix that is the identity but for its error.
 /// A larger number would leave more real, small leaks in place.
-const ODDS: f64 = 100.0;
+const ODDS: f64 = 200.0;
+/// At a sharp bound the error shrinks as 1 / N, with longer tails than the test assumes. Up to this many times 1 / N,
+/// and up to the second figure, a leak is no evidence.
+const AT_A_BOUND: (f64, f64) = (24.0, 0.012);
 
 /// For each of the draft's outputs, the input that it is; or None if the inputs are mixed.
 /// `unmixing` is square, with its rows in the draft's order.
@@ -43,6 +46,7 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
     let memory = autocorrelations(data, &draft.pilot.whitening.mean);
     // Waveforms are not random, so their error follows no such law, and it is a little larger.
     let trifle = if shapes.iter().any(|shape| shape.repeats) { 4.0 * TRIFLE } else { TRIFLE };
+    let unresolved = (AT_A_BOUND.0 / data.len() as f64).min(AT_A_BOUND.1);
     let limit = 2.0 * (ODDS * (k * (k - 1) / 2) as f64).ln();
     let by_chance = |(i, j): (usize, usize)| {
         let shared = (memory[inputs[i]] * memory[inputs[j]]).clamp(0.0, 0.999);
@@ -53,7 +57,7 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
                 && correlation.powi(2) * independent * (draft.pilot.len() as f64) < limit;
         }
         // Wald's statistic, with the 2 x 2 block of the Fisher information that couples the two leaks.
-        let (a, b) = (leak(i, j), leak(j, i));
+        let [a, b] = [leak(i, j), leak(j, i)].map(|leak| if leak.abs() < unresolved { 0.0 } else { leak });
         let distance = information[i] * a * a + information[j] * b * b + 2.0 * a * b;
         a.abs().max(b.abs()) < trifle || distance * independent * (data.len() as f64) < limit
     };

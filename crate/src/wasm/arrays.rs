@@ -39,9 +39,6 @@ impl Channels {
         mut watcher: Option<Watcher>,
     ) -> Result<Ts<Model>> {
         let names = names.unwrap_or_else(|| numbered_channels(self.0.len()));
-        if names.len() != self.0.len() {
-            return Err(ErrorKind::Option.because("There must be one name for each channel."));
-        }
         to_js(&separation::fit_signals(&slices(&self.0), &names, &from_js(options)?, &mut watcher)?)
     }
 
