@@ -59,7 +59,8 @@ pub fn maximise(
         let turn = |&i: &usize| {
             (likelihood.curvature(i).across - 1.0).max(0.0) * (1.0 - rows.row(i).dot(&before.row(i)).powi(2))
         };
-        let same_shapes = arrived && active.iter().all(|i| turn(i) < SAME_SHAPE);
+        let has_bound = likelihood.scores.iter().any(Score::is_steep_at_an_end);
+        let same_shapes = arrived && !(has_bound && m == last_m) && active.iter().all(|i| turn(i) < SAME_SHAPE);
         converged = same_shapes || active.iter().map(turn).sum::<f64>() < own_error * active.len() as f64;
         let unresolved = |&(i, score): &(usize, &Score)| {
             let coarse = m > last_m && score.is_steep_at_an_end() && !bounded.contains(&i);

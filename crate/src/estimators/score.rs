@@ -19,8 +19,8 @@ const NARROWEST: f64 = 2e-6;
 const ENOUGH_TO_SORT: usize = 6000;
 /// The information in the tails above which they are worth finer knots. Soft ends have less, and gain little.
 const STEEP: f64 = 2.0;
-/// A gap with less than this share of the samples lies far out in a tail.
-const OUTER_SHARE: f64 = 0.005;
+/// The share of the samples at each end that counts as its tail.
+const OUTER_SHARE: f64 = 0.26;
 
 /// An increasing, piecewise-linear function.
 #[derive(Clone, Debug)]
@@ -117,12 +117,17 @@ impl Score {
         self.gaps().map(|(share, slope, _)| share * slope).sum()
     }
 
-    /// Whether the outermost gaps hold much information, as they do at a bound.
+    /// Whether the tails hold much information, as they do at a bound.
     pub(super) fn is_steep_at_an_end(&self) -> bool {
-        // What error is left in the fit blurs a bound, and moves its information a gap or two inwards.
-        let last = self.shares.len() - 1;
-        let outer = |&(g, (share, ..)): &(usize, (f64, f64, [f64; 2]))| g == 0 || g == last || share < OUTER_SHARE;
-        self.gaps().enumerate().filter(outer).map(|(_, (share, slope, _))| share * slope).sum::<f64>() > STEEP
+        // What error is left in the fit blurs a bound, and moves its information some gaps inwards.
+        let (mut below, mut outer) = (0.0, 0.0);
+        for (share, slope, _) in self.gaps() {
+            if below + share < OUTER_SHARE || below > 1.0 - OUTER_SHARE {
+                outer += share * slope;
+            }
+            below += share;
+        }
+        outer > STEEP
     }
 
     /// That of `gain` times the score.
