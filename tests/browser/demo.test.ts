@@ -53,7 +53,8 @@ test("a side follows the keyboard and a finger, and the replay ends on the fit",
   await eventually(angle).toBeCloseTo((start + 30) % 180, 0);
   await eventually(() => drawnRecovery(page, sources, heights)).toBeLessThan(0.92);
 
-  const [{ x, y }, turned] = [await sides.locator("circle").first().boundingBox(), await angle()];
+  // The turn has swung the side's outer grip off the plot.
+  const [{ x, y }, turned] = [await sides.locator("circle").nth(1).boundingBox(), await angle()];
   const session = await page.context().newCDPSession(page);
   const touch = (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
   await touch("touchStart", { x: x + 6, y: y + 6 });
