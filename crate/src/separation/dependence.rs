@@ -91,8 +91,8 @@ fn correlated_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize
     let features = Samples::new(features);
     let (count, n) = (features.channels(), features.len());
     let correlations = features.cross(&features);
-    // Chance passes this about once in a thousand fits, however many pairs there are.
-    let threshold = (2.0 * (200.0 * (count * count) as f64).ln() / n as f64).sqrt().max(WEAK_DEPENDENCE);
+    // Chance passes this about once in a thousand fits. Products of sizes are skewed, which tells with many pairs.
+    let threshold = (2.0 * (50.0 * (count * count * count) as f64).ln() / n as f64).sqrt().max(WEAK_DEPENDENCE);
     let mut suspects: Vec<(usize, usize)> = (0..count).flat_map(|b| (0..b / 2 * 2).map(move |a| (a, b))).collect();
     suspects.retain(|&pair| correlations[pair].abs() > threshold);
     let strongest = ascending(suspects.iter().map(|&pair| -correlations[pair].abs()));

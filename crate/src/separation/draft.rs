@@ -19,6 +19,8 @@ use crate::model::{ErrorKind, Estimator, Method, Options, Result};
 const CHEAP_PASS: usize = 12_000_000;
 /// Below this many channels, sorting the outputs costs more than the multiplications.
 const FEW_CHANNELS: usize = 16;
+/// Outputs for each dependent pair, from which the pairs are lone ones.
+const LONE_PAIRS: usize = 8;
 /// How much larger the pilot gets when it showed too little structure.
 const GROWTH: usize = 8;
 /// A fourth moment above a Gaussian's by this much sends the learned score in first, since the range would wander.
@@ -159,7 +161,13 @@ impl Trials<'_, '_> {
                 break;
             }
             let start = if seed == 0 { start.clone() } else { self.rough_start(pilot, seed) };
-            for estimator in [Range, Learned] {
+            // Dependent bounded sources entangle many pairs. One or two among many are no case for the range, which
+            // is slow where it does not suit.
+            let hopeless = free
+                && first == Learned
+                && LONE_PAIRS * best.evidence.dependent.len() < pilot.rank()
+                && pilot.rank() > LONE_PAIRS;
+            for estimator in [Range, Learned].into_iter().skip(usize::from(hopeless)) {
                 if self.estimator.is_none_or(|only| only == estimator) && (seed, estimator) != (0, first) {
                     best = better(best, self.attempt(pilot, estimator, &start));
                 }
