@@ -7,7 +7,12 @@ import { readJson, root } from "../../web/scripts/shell.mjs";
 
 /** AVOSICA's cost grows with the square of the channels, and past this it would take most of the run. */
 const AVOSICA_WORK = 10_000_000;
-const REPORT_MEMORY = "data:text/javascript,process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
+/** On Linux a child's maxRSS starts from its parent's, so the kernel's own high-water mark is read instead. */
+const REPORT_MEMORY = `data:text/javascript,${encodeURIComponent(`
+  import { readFileSync } from "node:fs";
+  const linux = () => parseInt(readFileSync("/proc/self/status", "utf8").split("VmHWM:")[1]);
+  process.on("exit", () => console.log(String(process.platform === "linux" ? linux() : process.resourceUsage().maxRSS)));
+`)}`;
 
 /** Collects the median of some runs, after one that warms up. */
 function stopwatch() {
