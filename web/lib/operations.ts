@@ -10,8 +10,8 @@ type Names = string[] | undefined;
 export const operations = {
   separate: (watcher: Watcher, arrays: Arrays, names: Names, options: Options): Separation =>
     holding(new Channels(arrays), (channels) => {
-      const model = channels.fit(names, options, watcher);
-      return { sources: channels.transform(model), model };
+      const [sources, model] = channels.separate(names, options, watcher);
+      return { sources, model };
     }),
 
   fit: (watcher: Watcher, arrays: Arrays, names: Names, options: Options): Model =>

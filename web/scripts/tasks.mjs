@@ -5,10 +5,18 @@ import { setUpBrowsers, setUpLinters, setUpPackages, setUpRust, WASM_TARGET } fr
 import { fail, output, root, run, tool } from "./shell.mjs";
 
 const PACKAGE = join(root, "web", "pkg");
-/** Less inlining and unrolling make the download much smaller. Unlike `opt-level = "s"`, they keep the speed. */
+/**
+ * Less inlining and unrolling make the download much smaller. Unlike `opt-level = "s"`, they keep the speed.
+ * The costs and thresholds are all on 20 times LLVM's scale, which shrinks its fixed bonus for a function that has one
+ * caller. Hot loops then stay in small functions, which an engine optimises soon and cheaply.
+ */
 const LEAN = [
-  "inline-threshold=30",
-  "inlinehint-threshold=200",
+  "inline-instr-cost=100",
+  "inline-call-penalty=500",
+  "inline-threshold=600",
+  "inlinecold-threshold=600",
+  "inline-cold-callsite-threshold=600",
+  "inlinehint-threshold=4000",
   "unroll-full-max-count=16",
   "unswitch-threshold=0",
   "unroll-runtime=false",

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use nalgebra::{DMatrix, Matrix2, Vector2};
+use nalgebra::{DMatrix, DVectorView, Matrix2, Vector2};
 
 use super::{Watch, completed};
 
@@ -53,8 +53,26 @@ struct Point {
     gradient: DMatrix<f64>,
 }
 
-/// A past step, and the change in the gradient over it.
-type Secant = (DMatrix<f64>, DMatrix<f64>);
+/// A past step, the change in the gradient over it, and their inner product.
+struct Secant {
+    step: DMatrix<f64>,
+    change: DMatrix<f64>,
+    overlap: f64,
+}
+
+// Inlined at each use, nalgebra's unrolled loops would make the solver large, and so slow for an engine to optimise.
+#[inline(never)]
+fn inner(a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
+    let [a, b] = [a, b].map(|matrix| DVectorView::from(matrix.as_slice()));
+    a.dot(&b)
+}
+
+/// `a + scale x b`.
+#[inline(never)]
+fn plus(mut a: DMatrix<f64>, scale: f64, b: &DMatrix<f64>) -> DMatrix<f64> {
+    a.as_mut_slice().iter_mut().zip(b.as_slice()).for_each(|(a, b)| *a += scale * b);
+    a
+}
 
 /// Lowers the contrast from `w`. The range has a kink at its minimum, where the gradient does not vanish, so this
 /// stops on what the steps achieve. False if it ran out of them first.
@@ -66,10 +84,10 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
     let (mut idle, mut converged) = (0, false);
     for _ in 0..limits.steps {
         let direction = direction(spread, &here, &memory, limits.channels);
-        let promised = -direction.dot(&here.gradient) / 2.0;
+        let promised = -inner(&direction, &here.gradient) / 2.0;
         if promised < limits.unchecked {
             // So near the minimum that the step needs no checking, which would cost a pass over the samples.
-            here.w += direction;
+            here.w = plus(here.w, 1.0, &direction);
             converged = true;
             break;
         }
@@ -79,11 +97,7 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
             memory.clear();
             if converged { break } else { continue }
         };
-        let (step, change) = (&next.w - &here.w, &next.gradient - &here.gradient);
-        if step.dot(&change) > 0.0 {
-            memory.truncate(MEMORY - 1);
-            memory.push_front((step, change));
-        }
+        remember(&mut memory, &here, &next);
         idle = if here.value - next.value < limits.tolerance { idle + 1 } else { 0 };
         here = next;
         watch(&here.w);
@@ -94,6 +108,16 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
     }
     *w = here.w;
     converged
+}
+
+#[inline(never)]
+fn remember(memory: &mut VecDeque<Secant>, from: &Point, to: &Point) {
+    let (step, change) = (plus(to.w.clone(), -1.0, &from.w), plus(to.gradient.clone(), -1.0, &from.gradient));
+    let overlap = inner(&step, &change);
+    if overlap > 0.0 {
+        memory.truncate(MEMORY - 1);
+        memory.push_front(Secant { step, change, overlap });
+    }
 }
 
 /// None where the rows are dependent, or the numbers overflow.
@@ -111,15 +135,15 @@ fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: 
 fn direction(spread: &dyn Spread, here: &Point, memory: &VecDeque<Secant>, channels: usize) -> DMatrix<f64> {
     let mut q = -&here.gradient;
     let mut shares = Vec::with_capacity(memory.len());
-    for (step, change) in memory {
-        let share = step.dot(&q) / step.dot(change);
-        q.zip_apply(change, |q, change| *q -= share * change);
+    for Secant { step, change, overlap } in memory {
+        let share = inner(step, &q) / overlap;
+        q = plus(q, -share, change);
         shares.push(share);
     }
     let mut r = precondition(spread, &here.w, &q, channels);
-    for ((step, change), share) in memory.iter().zip(shares).rev() {
-        let correction = share - change.dot(&r) / step.dot(change);
-        r.zip_apply(step, |r, step| *r += correction * step);
+    for (Secant { step, change, overlap }, share) in memory.iter().zip(shares).rev() {
+        let correction = share - inner(change, &r) / overlap;
+        r = plus(r, correction, step);
     }
     r
 }
@@ -155,18 +179,18 @@ fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, 
 
 /// A point along the direction that is lower, and past the steep part if there is room (the weak Wolfe conditions).
 fn search(spread: &mut dyn Spread, here: &Point, direction: &DMatrix<f64>, channels: usize) -> Option<Point> {
-    let slope = direction.dot(&here.gradient);
-    let longest = LONGEST_STEP / direction.columns(0, channels).row_iter().map(|row| row.norm()).fold(0.0, f64::max);
+    let slope = inner(direction, &here.gradient);
+    let longest = LONGEST_STEP / largest_turn(direction, channels);
     let mut length = longest.min(1.0);
     let (mut best, mut shrunk): (Option<Point>, bool) = (None, false);
     for _ in 0..TRIALS {
-        let trial = evaluate(spread, &here.w + direction * length, channels, here.value);
+        let trial = evaluate(spread, plus(here.w.clone(), length, direction), channels, here.value);
         let rise = trial.as_ref().map_or(f64::INFINITY, |trial| trial.value - here.value);
         match trial {
             Some(trial)
                 if rise < 1e-4 * length * slope && best.as_ref().is_none_or(|best| trial.value < best.value) =>
             {
-                if shrunk || length >= longest || direction.dot(&trial.gradient) > 0.8 * slope {
+                if shrunk || length >= longest || inner(direction, &trial.gradient) > 0.8 * slope {
                     return Some(trial);
                 }
                 best = Some(trial);
@@ -181,4 +205,10 @@ fn search(spread: &mut dyn Spread, here: &Point, direction: &DMatrix<f64>, chann
         }
     }
     best
+}
+
+#[inline(never)]
+fn largest_turn(direction: &DMatrix<f64>, channels: usize) -> f64 {
+    let squared = |i: usize| (0..channels).map(|j| direction[(i, j)].powi(2)).sum::<f64>();
+    (0..direction.nrows()).map(squared).fold(0.0, f64::max).sqrt()
 }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::kernels::{Outer, Points, Samples, dot, extremes, nth_largest};
+use wide::f32x4;
+
+use crate::kernels::{Outer, Points, Samples, dot, extremes, nth_largest, total};
 
 /// How many deviations of a row's movement must separate the samples left out from those that count.
 /// At this margin about one in thirty of the m samples is missed, which is far below the estimate's own error.
@@ -114,8 +116,7 @@ impl Tails {
         let rank = rank.min(self.count());
         let at_end = |end: &End| {
             let cut = nth_largest(&end.outer.values, rank, &mut scratch.keys);
-            let excess = end.outer.values.iter().map(|&value| if value > cut { value - cut } else { 0.0 }).sum::<f32>()
-                / rank as f32;
+            let excess = total(&end.outer.values, |values| (values - cut).fast_max(f32x4::ZERO)) / rank as f32;
             // The factor is 1/2 at a sharp bound, and 2/3 where the density falls to zero along a line.
             0.6 * rank as f64 / f64::from(excess.max(NEGLIGIBLE))
         };

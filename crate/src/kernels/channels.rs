@@ -9,6 +9,10 @@ use super::tiles::{self, TILE, Tile, Weights};
 /// How many times larger than an output its terms may be before single precision is too coarse.
 /// At this ratio the rounding is still 110 dB below the output.
 const CANCELLATION_LIMIT: f64 = 50.0;
+/// Tiles read from one channel before going on to the next, and from all together. Memory gives long runs much faster
+/// than short ones, but what has been read must stay in the second-level cache.
+const LONGEST_RUN: usize = 16;
+const TILES_HELD: usize = 256;
 
 /// The mean. It is not finite if any value is not.
 pub fn mean(values: &[f64]) -> f64 {
@@ -70,25 +74,38 @@ pub fn combine(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]]) -> V
 }
 
 fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: bool) -> Vec<Vec<f32>> {
-    let n = channels.first().map_or(0, |channel| channel.len());
-    let mut rows: Vec<_> = (0..weights.nrows()).map(|_| Vec::with_capacity(n)).collect();
-    let (mut input, mut output) = (tiles::zeroed(channels.len()), tiles::zeroed(rows.len()));
-    let mut block = vec![[0.0; TILE]; if single { 0 } else { channels.len() }];
+    let (p, k, n) = (weights.nrows(), channels.len(), channels.first().map_or(0, |channel| channel.len()));
+    let mut rows: Vec<_> = (0..p).map(|_| Vec::with_capacity(n)).collect();
+    if p == 0 || n == 0 {
+        return rows;
+    }
+    let run = (TILES_HELD / k).clamp(1, n.div_ceil(TILE).min(LONGEST_RUN));
+    let (mut input, mut output) = (tiles::zeroed(if single { run * k } else { 0 }), tiles::zeroed(run * p));
+    let mut block = vec![[0.0; TILE]; if single { 0 } else { k }];
     let (spread, by_row) = (Weights::new(weights), weights.transpose());
-    for start in (0..n).step_by(TILE) {
+    for first in (0..n).step_by(run * TILE) {
+        let starts = || (first..n).step_by(TILE);
         if single {
-            for ((tile, channel), centre) in input.iter_mut().zip(channels).zip(centre) {
-                load_single(&channel[start..], *centre, tile);
-            }
-            spread.multiply(&input, &mut output);
-        } else {
-            load_centred(channels, centre, start, &mut block);
-            for (tile, weights) in output.iter_mut().zip(by_row.as_slice().chunks_exact(channels.len())) {
-                multiply_exactly(weights, &block, tile);
+            for (c, (channel, centre)) in channels.iter().zip(centre).enumerate() {
+                for (tiles, start) in input.chunks_exact_mut(k).zip(starts()) {
+                    load_single(&channel[start..], *centre, &mut tiles[c]);
+                }
             }
         }
-        for (row, tile) in rows.iter_mut().zip(&output) {
-            row.extend_from_slice(&tiles::floats(tile)[..TILE.min(n - start)]);
+        for (t, (output, start)) in output.chunks_exact_mut(p).zip(starts()).enumerate() {
+            if single {
+                spread.multiply(&input[t * k..][..k], output);
+            } else {
+                load_centred(channels, centre, start, &mut block);
+                for (tile, weights) in output.iter_mut().zip(by_row.as_slice().chunks_exact(k)) {
+                    multiply_exactly(weights, &block, tile);
+                }
+            }
+        }
+        for (r, row) in rows.iter_mut().enumerate() {
+            for (tiles, start) in output.chunks_exact(p).zip(starts()) {
+                row.extend_from_slice(&tiles::floats(&tiles[r])[..TILE.min(n - start)]);
+            }
         }
     }
     rows
@@ -111,8 +128,10 @@ fn load_single(values: &[f64], centre: f64, tile: &mut Tile) {
 fn narrow(low: f64x2, high: f64x2) -> f32x4 {
     #[cfg(target_feature = "simd128")]
     {
-        use std::arch::wasm32::{f32x4_demote_f64x2_zero as demote, i64x2_shuffle};
-        i64x2_shuffle::<0, 2>(demote(low.into()), demote(high.into())).into()
+        use std::arch::wasm32::{f32x4_demote_f64x2_zero as demote, i64x2_shuffle, v128_or};
+        // Every lane of both conversions must be used, the zeros too, or the compiler splits them up again.
+        let high = demote(high.into());
+        v128_or(demote(low.into()), i64x2_shuffle::<1, 0>(high, high)).into()
     }
     #[cfg(not(target_feature = "simd128"))]
     f32x4::from_array(bytemuck::cast::<_, [f64; 4]>([low, high]).map(|x| x as f32))

@@ -11,5 +11,5 @@ pub use channels::{combine, mean, moments, project};
 pub use order::{Outer, ascending, extremes, nth_largest, sorted};
 pub use points::Points;
 pub use ramps::{Ramp, RampTotals, apply_ramps};
-pub use samples::{Samples, dot, outside, rotate};
+pub use samples::{Samples, dot, mapped, outside, rotate, standardise, total};
 pub use tiles::{TILE, Tile};

@@ -22,9 +22,9 @@ fn value(key: i32) -> f32 {
 }
 
 pub fn sorted(values: impl IntoIterator<Item = f32>) -> Vec<f32> {
-    let mut keys: Vec<i32> = values.into_iter().map(key).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(value).collect()
+    let mut values: Vec<f32> = values.into_iter().collect();
+    radsort::sort(&mut values);
+    values
 }
 
 /// The positions of the values from least to greatest. Equal ones keep their order.

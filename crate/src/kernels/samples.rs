@@ -111,6 +111,39 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     (sums[0] + sums[1]).reduce_add() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
+/// The sum of `f` over the values, in single precision.
+#[inline(never)]
+pub fn total(values: &[f32], f: impl Fn(f32x4) -> f32x4) -> f32 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [f32x4::ZERO; 2];
+    for &chunk in chunks {
+        let chunk: [f32x4; 2] = bytemuck::cast(chunk);
+        sums = [sums[0] + f(chunk[0]), sums[1] + f(chunk[1])];
+    }
+    rest.iter().fold((sums[0] + sums[1]).reduce_add(), |sum, &value| sum + f(f32x4::splat(value)).as_array()[0])
+}
+
+/// `f` of each value.
+#[inline(never)]
+pub fn mapped(values: &[f32], f: impl Fn(f32) -> f32) -> Vec<f32> {
+    values.iter().map(|&value| f(value)).collect()
+}
+
+/// Brings the values to zero mean and unit variance, and returns the deviation that they had.
+/// Values that overflow become zeros, with an infinite deviation.
+#[inline(never)]
+pub fn standardise(values: &mut [f32]) -> f64 {
+    let n = values.len() as f32;
+    let mean = total(values, |value| value) / n;
+    let deviation = (total(values, |value| (value - mean) * (value - mean)) / n).sqrt().max(f32::MIN_POSITIVE);
+    if !(mean.is_finite() && deviation.is_finite()) {
+        values.fill(0.0);
+        return f64::INFINITY;
+    }
+    values.iter_mut().for_each(|value| *value = (*value - mean) * (1.0 / deviation));
+    f64::from(deviation)
+}
+
 /// `output = cos x a + sin x b`.
 pub fn rotate(a: &[f32], b: &[f32], (sin, cos): (f32, f32), output: &mut [f32]) {
     output.iter_mut().zip(a.iter().zip(b)).for_each(|(y, (a, b))| *y = cos * a + sin * b);

@@ -70,6 +70,9 @@ pub fn pick(channels: &[&[f64]], positions: &[usize]) -> Vec<Vec<f64>> {
 
 /// One position from each of `count` equal stretches, jittered so as not to fall in step with a periodic signal.
 pub fn scattered(len: usize, count: usize) -> Vec<usize> {
+    if count == len {
+        return (0..len).collect();
+    }
     let mut rng = Rng::with_seed(0);
     let bound = |i: usize| (i as u64 * len as u64 / count as u64) as u32;
     (0..count).map(|i| rng.u32(bound(i)..bound(i + 1)) as usize).collect()

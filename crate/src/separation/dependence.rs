@@ -1,7 +1,7 @@
 //! Whether outputs still depend on one another.
 
-use super::shape::{Shape, standardise};
-use crate::kernels::{Samples, ascending, dot, outside};
+use super::shape::Shape;
+use crate::kernels::{Samples, ascending, dot, mapped, outside, standardise};
 
 /// A correlation between the values or sizes of two outputs that is too weak to mean a poor separation.
 const WEAK_DEPENDENCE: f64 = 0.035;
@@ -79,9 +79,17 @@ fn correlated_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize
     let mut features = Vec::new();
     for (output, shape) in outputs.iter().zip(shapes) {
         let (low, high) = (shape.quantile(CLIPPED), shape.quantile(1.0 - CLIPPED));
-        let mut value: Vec<f32> = output.iter().map(|y| y.clamp(low, high)).collect();
+        let mut value = mapped(output, |y| {
+            if y < low {
+                low
+            } else if y > high {
+                high
+            } else {
+                y
+            }
+        });
         standardise(&mut value);
-        let mut size: Vec<f32> = value.iter().map(|y| y * y).collect();
+        let mut size = mapped(&value, |y| y * y);
         // The size of a two-level signal never varies, and what standardising would blow up is only its error.
         if standardise(&mut size) < 0.1 {
             size.fill(0.0);

@@ -3,8 +3,8 @@
 use nalgebra::DMatrix;
 
 use super::dependence::{dependent_pairs, fill_corners};
-use super::shape::{Shape, standardise};
-use crate::kernels::Samples;
+use super::shape::Shape;
+use crate::kernels::{Samples, standardise};
 
 pub struct Evidence {
     /// How many samples the judge saw.

@@ -35,26 +35,6 @@ pub struct Shape {
     divergence: f64,
 }
 
-/// Brings the values to zero mean and unit variance, and returns the deviation that they had.
-pub fn standardise(values: &mut [f32]) -> f64 {
-    let n = values.len() as f32;
-    let total = |values: &[f32], f: fn(f32) -> f32| {
-        let (chunks, rest) = values.as_chunks::<8>();
-        let sums = chunks.iter().fold([0.0; 8], |sums: [f32; 8], chunk| std::array::from_fn(|l| sums[l] + f(chunk[l])));
-        sums.iter().sum::<f32>() + rest.iter().copied().map(f).sum::<f32>()
-    };
-    let mean = total(values, |value| value) / n;
-    values.iter_mut().for_each(|value| *value -= mean);
-    let deviation = (total(values, |value| value * value) / n).sqrt().max(f32::MIN_POSITIVE);
-    values.iter_mut().for_each(|value| *value *= 1.0 / deviation);
-    if !(mean.is_finite() && deviation.is_finite()) {
-        // An output that overflowed shows the judge nothing, and loses to any other.
-        values.fill(0.0);
-        return f64::INFINITY;
-    }
-    f64::from(deviation)
-}
-
 impl Shape {
     /// From a standardised output in time order, found by a search among this many channels.
     pub fn of(output: &[f32], channels: usize) -> Self {
@@ -129,19 +109,13 @@ impl Shape {
 /// How often the output goes from one quartile to the other, and whether it nearly always goes on to the end.
 fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
     let n = sorted.len();
-    let side_of = |value: f32, low: f32, high: f32| i32::from(value >= high) - i32::from(value <= low);
     // Where both quartiles lie on a resting level, any departure from it is a swing.
     let (low, high) = match (sorted[n / 4], sorted[3 * n / 4]) {
         (low, high) if low < high => (low, high),
         (rest, _) if rest < 0.0 => (rest, rest.next_up()),
         (rest, _) => (rest.next_down(), rest),
     };
-    let (mut side, mut count) = (0, 0);
-    for &value in output {
-        let now = side_of(value, low, high);
-        count += usize::from(now * side < 0);
-        side += now - side * now * now;
-    }
+    let count = crossings(output, low, high);
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
     let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
     let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
@@ -161,6 +135,22 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
         reached |= side_of(value, level(REACHED), level(1.0 - REACHED)) * side > 0;
     }
     (count, whole >= 4 && short <= whole / 10)
+}
+
+fn side_of(value: f32, low: f32, high: f32) -> i32 {
+    i32::from(value >= high) - i32::from(value <= low)
+}
+
+/// How often the output goes from one of these levels to the other.
+#[inline(never)]
+fn crossings(output: &[f32], low: f32, high: f32) -> usize {
+    let (mut side, mut count) = (0, 0);
+    for &value in output {
+        let now = side_of(value, low, high);
+        count += usize::from(now * side < 0);
+        side = if now == 0 { side } else { now };
+    }
+    count
 }
 
 /// The Kullback-Leibler divergence from the standard Gaussian, over a few cells.

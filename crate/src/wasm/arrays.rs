@@ -32,20 +32,24 @@ impl Channels {
         arrays.iter().map(|array| samples(&array)).collect::<Result<_>>().map(Self)
     }
 
-    pub fn fit(
+    pub fn fit(&self, names: Option<Vec<String>>, options: Ts<Options>, watcher: Option<Watcher>) -> Result<Ts<Model>> {
+        to_js(&self.fitted(names, options, watcher)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[Float32Array<ArrayBuffer>[], Model]")]
+    pub fn separate(
         &self,
         names: Option<Vec<String>>,
         options: Ts<Options>,
-        mut watcher: Option<Watcher>,
-    ) -> Result<Ts<Model>> {
-        let names = names.unwrap_or_else(|| numbered_channels(self.0.len()));
-        to_js(&separation::fit_signals(&slices(&self.0), &names, &from_js(options)?, &mut watcher)?)
+        watcher: Option<Watcher>,
+    ) -> Result<Array> {
+        let model = self.fitted(names, options, watcher)?;
+        Ok(Array::of2(&self.sources(&model)?.into(), &to_js(&model)?.into()))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Float32Array<ArrayBuffer>[]")]
     pub fn transform(&self, model: Ts<Model>) -> Result<Array> {
-        let sources = crate::transform(&checked(model)?, &self.0)?;
-        Ok(sources.iter().map(|source| Float32Array::from(source.as_slice())).collect())
+        self.sources(&checked(model)?)
     }
 
     /// Takes the channels as sources, and mixes them again.
@@ -58,6 +62,17 @@ impl Channels {
     #[wasm_bindgen(unchecked_return_type = "Float64Array<ArrayBuffer>[]")]
     pub fn remove(&self, model: Ts<Model>, removed: &Indices) -> Result<Array> {
         Ok(copied_out(&crate::remove(&checked(model)?, &self.0, &parse::<Vec<usize>>(removed)?)?))
+    }
+}
+
+impl Channels {
+    fn fitted(&self, names: Option<Vec<String>>, options: Ts<Options>, mut watcher: Option<Watcher>) -> Result<Model> {
+        let names = names.unwrap_or_else(|| numbered_channels(self.0.len()));
+        separation::fit_signals(&slices(&self.0), &names, &from_js(options)?, &mut watcher)
+    }
+
+    fn sources(&self, model: &Model) -> Result<Array> {
+        Ok(crate::transform(model, &self.0)?.iter().map(|source| Float32Array::from(source.as_slice())).collect())
     }
 }
 

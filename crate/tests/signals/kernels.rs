@@ -16,7 +16,7 @@ fn dense(rows: &[Vec<f32>]) -> DMatrix<f64> {
 fn products_and_moments() {
     for seed in 0..60 {
         let mut rng = Rng::with_seed(seed);
-        let (p, k, n) = (rng.usize(1..10), rng.usize(1..10), rng.usize(2..3 * TILE));
+        let (p, k, n) = (rng.usize(1..10), rng.usize(1..10), rng.usize(2..[3, 40][seed as usize % 2] * TILE));
         let (x, w) = (matrix(&draw(k, n, seed, gaussian)), matrix(&draw(p, k, 99 + seed, gaussian)));
         let samples =
             Samples::new(rows(&x).iter().map(|row| row.iter().map(|&value| value as f32).collect()).collect());
