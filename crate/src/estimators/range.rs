@@ -221,46 +221,55 @@ impl<'a> Ranges<'a> {
         let unchecked = if !is_last && work > COSTLY_STEP { UNCHECKED * own_error } else { 0.0 };
         descend(self, rows, Limits { channels, tolerance, unchecked, steps: STEPS }, watch)
     }
+
+    /// Sets each output's range from its column of `spans`, and gives the sum of their logarithms.
+    fn note_ranges(&mut self, w: &DMatrix<f64>, spans: &DMatrix<f64>) -> f64 {
+        for (i, output) in self.outputs.iter_mut().enumerate() {
+            output.range = (0..w.ncols()).map(|j| w[(i, j)] * spans[(j, i)]).sum();
+        }
+        self.outputs.iter().map(|output| output.range.ln()).sum()
+    }
+
+    /// Measures again the outputs whose rows have strayed from their outer samples.
+    #[inline(never)]
+    fn catch_up(&mut self, w: &DMatrix<f64>, mut strayed: Vec<usize>, spans: &mut [f64]) {
+        let k = w.ncols();
+        strayed.retain(|&i| !self.outputs[i].widened_span(single(w, i), &mut spans[i * k..][..k], &mut self.scratch));
+        if strayed.is_empty() {
+            return;
+        }
+        // A row that strayed once will again, so it gets more room.
+        let mut wanted = |&i: &usize| {
+            let (m, count) = (self.outputs[i].m, self.outputs[i].tails().count());
+            (single(w, i), (3 * count / 2).min(8 * kept(m, blur(k, m))).max(count))
+        };
+        let wanted = strayed.iter().map(&mut wanted).collect();
+        let fresh = Tails::gather(self.samples, &self.samples.mixed(&w.select_rows(&strayed)), wanted);
+        for (i, tails) in strayed.into_iter().zip(fresh) {
+            tails.span(self.outputs[i].m, &mut spans[i * k..][..k], &mut self.scratch);
+            self.outputs[i].nested = vec![tails];
+        }
+    }
 }
 
 impl Spread for Ranges<'_> {
     fn measure(&mut self, w: &DMatrix<f64>, ceiling: f64) -> (f64, DMatrix<f64>) {
-        let (p, k) = w.shape();
-        let (rows, mut spans) = (w.transpose(), DMatrix::zeros(k, p));
-        let total = |spans: &DMatrix<f64>| (0..p).map(|i| spans.column(i).dot(&rows.column(i)).ln()).sum::<f64>();
+        let mut spans = DMatrix::zeros(w.ncols(), w.nrows());
         let mut strayed = Vec::new();
-        for (i, (output, span)) in self.outputs.iter_mut().zip(spans.as_mut_slice().chunks_mut(k)).enumerate() {
+        for (i, (output, span)) in self.outputs.iter_mut().zip(spans.as_mut_slice().chunks_mut(w.ncols())).enumerate() {
             let m = output.m;
             output.tails().turn_to(single(w, i));
             if !output.tails().span(m, span, &mut self.scratch) {
                 strayed.push(i);
             }
         }
+        let mut value = self.note_ranges(w, &spans);
         // The samples left out can only widen a range, so a step that has failed already needs none of them.
-        if !strayed.is_empty() && total(&spans) < ceiling {
-            let spans = spans.as_mut_slice();
-            strayed
-                .retain(|&i| !self.outputs[i].widened_span(single(w, i), &mut spans[i * k..][..k], &mut self.scratch));
-            // A row that strayed once will again, so it gets more room.
-            let mut wanted = |&i: &usize| {
-                let (m, count) = (self.outputs[i].m, self.outputs[i].tails().count());
-                (single(w, i), (3 * count / 2).min(8 * kept(m, blur(k, m))).max(count))
-            };
-            let wanted: Vec<_> = strayed.iter().map(&mut wanted).collect();
-            if !wanted.is_empty() {
-                let fresh = Tails::gather(self.samples, &self.samples.mixed(&w.select_rows(&strayed)), wanted);
-                for (i, tails) in strayed.into_iter().zip(fresh) {
-                    tails.span(self.outputs[i].m, &mut spans[i * k..][..k], &mut self.scratch);
-                    self.outputs[i].nested = vec![tails];
-                }
-            }
+        if !strayed.is_empty() && value < ceiling {
+            self.catch_up(w, strayed, spans.as_mut_slice());
+            value = self.note_ranges(w, &spans);
         }
-        let value = total(&spans);
-        for (i, output) in self.outputs.iter_mut().enumerate() {
-            output.range = spans.column(i).dot(&rows.column(i));
-            spans.column_mut(i).unscale_mut(output.range);
-        }
-        (value, spans.transpose())
+        (value, DMatrix::from_fn(w.nrows(), w.ncols(), |i, j| spans[(j, i)] / self.outputs[i].range))
     }
 
     fn curvature(&self, output: usize) -> Curvature {

@@ -54,11 +54,6 @@ pub struct Outer {
 }
 
 impl Outer {
-    fn push(&mut self, position: usize, value: f32) {
-        self.positions.push(position as u32);
-        self.values.push(value);
-    }
-
     pub fn innermost(&self) -> f32 {
         self.values.iter().copied().map(key).min().map_or(f32::INFINITY, value)
     }
@@ -75,6 +70,10 @@ impl Outer {
             (self.positions[kept], self.values[kept]) = (position, value);
             kept += usize::from((key(value) > cut) | tie);
         }
+        self.truncate(count);
+    }
+
+    fn truncate(&mut self, count: usize) {
         self.positions.truncate(count);
         self.values.truncate(count);
     }
@@ -99,13 +98,7 @@ pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
         }
         let low = nth_largest(&probe, probe.len() + 1 - rank, &mut scratch);
         let high = nth_largest(&probe, rank, &mut scratch);
-        let room = 3 * rank * n.div_ceil(probe.len()) / 2;
-        let mut ends =
-            [(); 2].map(|()| Outer { positions: Vec::with_capacity(room), values: Vec::with_capacity(room) });
-        outside(values, low, high, |position, value| {
-            let top = value >= high;
-            ends[usize::from(top)].push(position, [-1.0, 1.0][usize::from(top)] * value);
-        });
+        let ends = sorted_out(values, low, high);
         if ends.iter().all(|end| end.values.len() >= count) {
             break ends;
         }
@@ -115,4 +108,22 @@ pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
         end.keep(count);
     }
     ends
+}
+
+/// The samples up to `low`, and those from `high`.
+#[inline(never)]
+fn sorted_out(values: &[f32], low: f32, high: f32) -> [Outer; 2] {
+    let far = outside(values, low, high);
+    let [mut bottom, mut top] = [(); 2].map(|()| Outer { positions: vec![0; far.len()], values: vec![0.0; far.len()] });
+    let (mut below, mut above) = (0, 0);
+    // Writing each to both ends, and counting it at one, needs no branch.
+    for (position, value) in far {
+        (bottom.positions[below], bottom.values[below]) = (position as u32, -value);
+        (top.positions[above], top.values[above]) = (position as u32, value);
+        let is_high = usize::from(value >= high);
+        (below, above) = (below + 1 - is_high, above + is_high);
+    }
+    bottom.truncate(below);
+    top.truncate(above);
+    [bottom, top]
 }

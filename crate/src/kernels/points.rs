@@ -2,10 +2,10 @@
 
 use wide::f32x4;
 
-use super::Samples;
+use super::{Marks, Samples};
 
 pub struct Points {
-    /// Vectors in one sample. The last is padded with zeros.
+    /// Vectors in one sample. Spare lanes repeat the last channel, and get no weight.
     width: usize,
     lanes: Vec<f32x4>,
 }
@@ -14,27 +14,16 @@ impl Points {
     /// The samples that any of the lists names, each once. The lists are rewritten to number these instead.
     pub fn gather<'a>(samples: &Samples, lists: impl Iterator<Item = &'a mut Vec<u32>>) -> Self {
         let mut lists: Vec<_> = lists.collect();
-        let mut wanted = vec![0u64; samples.len().div_ceil(64)];
-        lists.iter().flat_map(|list| list.iter()).for_each(|&t| wanted[t as usize / 64] |= 1 << (t % 64));
-        let (mut positions, mut before) = (Vec::new(), Vec::with_capacity(wanted.len()));
-        for (word, &(mut bits)) in wanted.iter().enumerate() {
-            before.push(positions.len() as u32);
-            while bits != 0 {
-                positions.push(64 * word + bits.trailing_zeros() as usize);
-                bits &= bits - 1;
-            }
-        }
-        for t in lists.iter_mut().flat_map(|list| list.iter_mut()) {
-            let word = *t as usize / 64;
-            *t = before[word] + (wanted[word] & ((1 << (*t % 64)) - 1)).count_ones();
-        }
+        let wanted = Marks::listed(samples.len(), &lists);
+        let positions = wanted.positions();
+        wanted.renumber(&mut lists);
 
         let width = samples.channels().div_ceil(4);
         let mut lanes = vec![f32x4::ZERO; width * positions.len()];
         // In runs, so that what is being written stays in the cache while the channels go by.
         for (positions, lanes) in positions.chunks(256).zip(lanes.chunks_mut(256 * width)) {
-            for (c, row) in samples.rows().iter().enumerate() {
-                scatter(row, positions, &mut bytemuck::cast_slice_mut(lanes)[c..], 4 * width);
+            for (v, rows) in samples.rows().chunks(4).enumerate() {
+                scatter(rows, positions, &mut lanes[v..], width);
             }
         }
         Self { width, lanes }
@@ -87,7 +76,12 @@ impl Points {
     }
 }
 
+/// Writes up to four channels of each of these samples as one vector.
 #[inline(never)]
-fn scatter(row: &[f32], positions: &[usize], output: &mut [f32], stride: usize) {
-    output.iter_mut().step_by(stride).zip(positions).for_each(|(output, &t)| *output = row[t]);
+fn scatter(rows: &[Vec<f32>], positions: &[u32], output: &mut [f32x4], stride: usize) {
+    let row = |c: usize| &rows[c.min(rows.len() - 1)][..rows[0].len()];
+    let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+    for (output, t) in output.chunks_mut(stride).zip(positions.iter().map(|&t| t as usize)) {
+        output[0] = f32x4::from_array([a[t], b[t], c[t], d[t]]);
+    }
 }

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use wide::f32x4;
 
-use super::tiles::{self, TILE, Tile, Weights};
+use super::tiles::{self, Part, TILE, Tile, Weights};
 
 /// K channels of N samples, stored channel by channel.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,15 +62,15 @@ impl Samples {
         Self::new(rows)
     }
 
-    /// `self x other' / N`: the covariance, for centred samples.
-    pub fn cross(&self, other: &Self) -> DMatrix<f64> {
-        let (mut a, mut b) = (tiles::zeroed(self.channels()), tiles::zeroed(other.channels()));
-        let mut total = DMatrix::zeros(a.len(), b.len());
+    /// `self x self' / N`.
+    pub fn covariance(&self) -> DMatrix<f64> {
+        let mut input = tiles::zeroed(self.channels());
+        let mut total = DMatrix::zeros(input.len(), input.len());
         for start in (0..self.len()).step_by(TILE) {
-            self.load(start, &mut a);
-            other.load(start, &mut b);
-            tiles::add_products(&a, &b, &mut total);
+            self.load(start, &mut input);
+            tiles::add_products(&input, &input, Part::Upper, &mut total);
         }
+        total.fill_lower_triangle_with_upper_triangle();
         total / self.len() as f64
     }
 
@@ -80,7 +80,7 @@ impl Samples {
         let mut total = DMatrix::zeros(weights.nrows(), self.channels());
         self.each_tile(weights, |input, output, _| {
             output.iter_mut().enumerate().for_each(|(i, tile)| f(i, tile));
-            tiles::add_products(output, input, &mut total);
+            tiles::add_products(output, input, Part::Whole, &mut total);
         });
         total / self.len() as f64
     }
@@ -147,27 +147,4 @@ pub fn standardise(values: &mut [f32]) -> f64 {
 /// `output = cos x a + sin x b`.
 pub fn rotate(a: &[f32], b: &[f32], (sin, cos): (f32, f32), output: &mut [f32]) {
     output.iter_mut().zip(a.iter().zip(b)).for_each(|(y, (a, b))| *y = cos * a + sin * b);
-}
-
-/// Visits the position and value of each sample that is not strictly between `low` and `high`.
-#[inline]
-pub fn outside(values: &[f32], low: f32, high: f32, mut visit: impl FnMut(usize, f32)) {
-    let (chunks, rest) = values.as_chunks::<64>();
-    let (lows, highs) = (f32x4::splat(low), f32x4::splat(high));
-    for (c, chunk) in chunks.iter().enumerate() {
-        let mut inside = 0;
-        for (v, values) in chunk.as_chunks::<4>().0.iter().enumerate() {
-            let values = f32x4::from_array(*values);
-            inside |= u64::from((values.simd_gt(lows) & values.simd_lt(highs)).to_bitmask()) << (4 * v);
-        }
-        let mut hits = !inside;
-        while hits != 0 {
-            let lane = hits.trailing_zeros() as usize % 64;
-            visit(64 * c + lane, chunk[lane]);
-            hits &= hits - 1;
-        }
-    }
-    for (n, &value) in rest.iter().enumerate().filter(|&(_, &value)| !(value > low && value < high)) {
-        visit(64 * chunks.len() + n, value);
-    }
 }

@@ -78,17 +78,23 @@ fn multiply_rows<const R: usize, const V: usize>(weights: &[[f32x4; 4]], input: 
     }
 }
 
+/// Which entries of a product are needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Whole,
+    Upper,
+}
+
 /// `total += a x b'`. Each tile is summed in f32 and the tiles in f64, so long inputs lose no precision.
-pub(super) fn add_products(a: &[Tile], b: &[Tile], total: &mut DMatrix<f64>) {
+pub(super) fn add_products(a: &[Tile], b: &[Tile], part: Part, total: &mut DMatrix<f64>) {
     for (j, b) in b.chunks(2).enumerate() {
-        for (i, a) in a.chunks(4).enumerate() {
-            let corner = (4 * i, 2 * j);
+        // With four rows at a time the sums would not all stay in registers, which halves the speed.
+        for (i, a) in a.chunks(3).enumerate().take_while(|(i, _)| part == Part::Whole || 3 * i < 2 * j + 2) {
+            let corner = (3 * i, 2 * j);
             match (a.len(), b.len()) {
-                (4, 2) => add_block::<4, 2>(a, b, corner, total),
                 (3, 2) => add_block::<3, 2>(a, b, corner, total),
                 (2, 2) => add_block::<2, 2>(a, b, corner, total),
                 (1, 2) => add_block::<1, 2>(a, b, corner, total),
-                (4, _) => add_block::<4, 1>(a, b, corner, total),
                 (3, _) => add_block::<3, 1>(a, b, corner, total),
                 (2, _) => add_block::<2, 1>(a, b, corner, total),
                 _ => add_block::<1, 1>(a, b, corner, total),

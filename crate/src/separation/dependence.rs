@@ -1,7 +1,7 @@
 //! Whether outputs still depend on one another.
 
 use super::shape::Shape;
-use crate::kernels::{Samples, ascending, dot, mapped, outside, standardise};
+use crate::kernels::{Marks, Samples, ascending, dot, mapped, standardise};
 
 /// A correlation between the values or sizes of two outputs that is too weak to mean a poor separation.
 const WEAK_DEPENDENCE: f64 = 0.035;
@@ -32,11 +32,11 @@ pub fn dependent_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, us
 /// never are, even where the fit has cancelled every correlation between them.
 fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize)> {
     let (k, n) = (outputs.len(), outputs[0].len());
-    // For each output and each of its ends, one bit a sample.
     let marks = |output: &[f32], low: f32, high: f32| {
-        let mut ends = [vec![0u64; n.div_ceil(64)], vec![0u64; n.div_ceil(64)]];
-        outside(output, low, high, |t, y| ends[usize::from(y >= high)][t / 64] |= 1 << (t % 64));
-        ends.map(|bits| (bits.iter().map(|word| word.count_ones()).sum::<u32>(), bits))
+        [(low, f32::INFINITY), (f32::NEG_INFINITY, high)].map(|(low, high)| {
+            let end = Marks::outside(output, low, high);
+            (end.count(), end)
+        })
     };
     // Chance passes this in about one fit in two hundred.
     let certain = (30.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
@@ -57,8 +57,7 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usiz
         for (i, j) in (0..k).flat_map(|j| (0..j).map(move |i| (i, j))).filter(|&(i, j)| usable[i] && usable[j]) {
             let corner = |a: usize, b: usize| {
                 let ((count_a, a), (count_b, b)) = (&ends[i][a], &ends[j][b]);
-                let found: u32 = a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum();
-                (f64::from(found), f64::from(*count_a) * f64::from(*count_b) / n as f64)
+                (a.shared_with(b) as f64, *count_a as f64 * *count_b as f64 / n as f64)
             };
             let is_empty = |(found, due): (f64, f64)| {
                 let log_odds = due - found + found * (found.max(1.0) / due).ln();
@@ -98,7 +97,7 @@ fn correlated_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> Vec<(usize, usize
     }
     let features = Samples::new(features);
     let (count, n) = (features.channels(), features.len());
-    let correlations = features.cross(&features);
+    let correlations = features.covariance();
     // Chance passes this about once in a thousand fits. Products of sizes are skewed, which tells with many pairs.
     let threshold = (2.0 * (50.0 * (count * count * count) as f64).ln() / n as f64).sqrt().max(WEAK_DEPENDENCE);
     let mut suspects: Vec<(usize, usize)> = (0..count).flat_map(|b| (0..b / 2 * 2).map(move |a| (a, b))).collect();

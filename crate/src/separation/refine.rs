@@ -60,7 +60,7 @@ pub fn refine(draft: &Draft, kept: &[usize], data: &Data, options: &Options, tra
         let mut solution = learned::maximise(&samples, &identity, (first, last), &bounded, watch);
         learned::sharpen(&samples, &mut solution, &bounded, watch);
         of_kept(solution)
-    } else if let Some(root) = partial.then(|| samples.cross(&samples).cholesky()).flatten() {
+    } else if let Some(root) = partial.then(|| samples.covariance().cholesky()).flatten() {
         // The partial contrast has the covariance in it, so here the coordinates must be white.
         let mut whitening = identity;
         root.l_dirty().solve_lower_triangular_mut(&mut whitening);

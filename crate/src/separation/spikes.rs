@@ -52,8 +52,8 @@ pub fn trim(pilot: &Pilot, data: &Data) -> Option<Pilot> {
 
 /// Whether the far samples are nearly all far in one output alone, as the peaks of sparse sources are.
 pub fn are_peaks(outputs: &Samples) -> bool {
-    let mut far = Vec::new();
-    outputs.rows().iter().for_each(|output| outside(output, -PEAK, PEAK, |t, y| far.push((t, y.abs()))));
+    let peaks = outputs.rows().iter().flat_map(|output| outside(output, -PEAK, PEAK));
+    let far: Vec<(usize, f32)> = peaks.map(|(t, y)| (t, y.abs())).collect();
     let is_shared = |&&(t, size): &&(usize, f32)| outputs.rows().iter().filter(|y| y[t].abs() > size / 3.0).count() > 1;
     10 * far.iter().filter(is_shared).count() < 3 * far.len() && far.iter().all(|hit| hit.1 < ABSURD)
 }
@@ -82,9 +82,9 @@ pub fn find(outputs: &Samples, shapes: &[Shape]) -> Vec<usize> {
         let fence = if shape.bounded { BOUND_FENCE } else { FENCE };
         let fences = (lowest - fence * (low - lowest).max(0.2), highest + fence * (highest - high).max(0.2));
         // Past a sharp bound, or past all reason, one output is proof enough.
-        outside(output, fences.0, fences.1, |t, y| {
-            far.push((t, if shape.bounded || y.is_nan() || y.abs() > ABSURD { f32::INFINITY } else { y.abs() }))
-        });
+        for (t, y) in outside(output, fences.0, fences.1) {
+            far.push((t, if shape.bounded || y.is_nan() || y.abs() > ABSURD { f32::INFINITY } else { y.abs() }));
+        }
     }
     far.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     let is_far = |t: usize| far.binary_search_by_key(&t, |hit| hit.0).is_ok();

@@ -22,7 +22,8 @@ fn products_and_moments() {
             Samples::new(rows(&x).iter().map(|row| row.iter().map(|&value| value as f32).collect()).collect());
         let y = &w * &x;
         assert!((dense(samples.mixed(&w).rows()) - &y).amax() < 1e-5);
-        assert!((samples.mixed(&w).cross(&samples) - &y * x.transpose() / n as f64).amax() < 1e-4);
+        assert!((samples.correlate(&w, |_, _| ()) - &y * x.transpose() / n as f64).amax() < 1e-4);
+        assert!((samples.covariance() - &x * x.transpose() / n as f64).amax() < 1e-4);
 
         let shifted = rows(&x.add_scalar(6e4));
         assert!((dense(&combine(&w, &vec![6e4; k], &slices(&shifted))) - &y).amax() < 1e-5);

@@ -55,7 +55,7 @@ impl EdgeFit {
         let Edges { values, tiles } = blocks.edges();
         // Combining first keeps the precision that nearly equal inputs would lose in their covariance.
         let reduced = values.mixed(basis);
-        let covariance = if values.is_empty() { basis * basis.transpose() } else { reduced.cross(&reduced) };
+        let covariance = if values.is_empty() { basis * basis.transpose() } else { reduced.covariance() };
         let to_white = whitening(&covariance);
         let white = reduced.mixed(&to_white);
         let chosen = strongest(&white);

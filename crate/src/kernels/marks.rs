@@ -1,0 +1,92 @@
+//! Sets of samples, as one bit for each.
+
+use wide::f32x4;
+
+/// Bit `t % 64` of word `t / 64` stands for sample `t`.
+pub struct Marks(Vec<u64>);
+
+impl Marks {
+    /// The samples that are not strictly between `low` and `high`.
+    #[inline(never)]
+    pub fn outside(values: &[f32], low: f32, high: f32) -> Self {
+        let (chunks, rest) = values.as_chunks::<64>();
+        let (lows, highs) = (f32x4::splat(low), f32x4::splat(high));
+        let mut words = vec![0; values.len().div_ceil(64)];
+        for (word, chunk) in words.iter_mut().zip(chunks) {
+            let mut inside = 0;
+            for (v, values) in chunk.as_chunks::<4>().0.iter().enumerate() {
+                let values = f32x4::from_array(*values);
+                inside |= u64::from((values.simd_gt(lows) & values.simd_lt(highs)).to_bitmask()) << (4 * v);
+            }
+            *word = !inside;
+        }
+        for (bit, &value) in rest.iter().enumerate() {
+            words[chunks.len()] |= u64::from(!(value > low && value < high)) << bit;
+        }
+        Self(words)
+    }
+
+    /// The positions that any of the lists names, among `len` samples.
+    #[inline(never)]
+    pub(super) fn listed(len: usize, lists: &[&mut Vec<u32>]) -> Self {
+        let mut words = vec![0; len.div_ceil(64)];
+        for list in lists {
+            list.iter().for_each(|&t| words[t as usize / 64] |= 1 << (t % 64));
+        }
+        Self(words)
+    }
+
+    pub fn count(&self) -> usize {
+        self.shared_with(self)
+    }
+
+    #[inline(never)]
+    pub fn shared_with(&self, other: &Self) -> usize {
+        self.0.iter().zip(&other.0).map(|(a, b)| (a & b).count_ones() as usize).sum()
+    }
+
+    /// In order.
+    #[inline(never)]
+    pub fn positions(&self) -> Vec<u32> {
+        const AT_ONCE: usize = 4;
+        let mut positions = vec![0; self.count() + AT_ONCE];
+        let mut found = 0;
+        for (word, &(mut bits)) in self.0.iter().enumerate() {
+            let end = found + bits.count_ones() as usize;
+            // Writing too many, and writing over them later, spares a branch that could not be predicted.
+            loop {
+                for position in &mut positions[found..found + AT_ONCE] {
+                    *position = 64 * word as u32 + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                found += AT_ONCE;
+                if bits == 0 {
+                    break;
+                }
+            }
+            found = end;
+        }
+        positions.truncate(found);
+        positions
+    }
+
+    /// Replaces each position in the lists, which must be marked, with the number of marks before it.
+    #[inline(never)]
+    pub(super) fn renumber(&self, lists: &mut [&mut Vec<u32>]) {
+        let mut before = vec![0; self.0.len()];
+        for word in 1..before.len() {
+            before[word] = before[word - 1] + self.0[word - 1].count_ones();
+        }
+        for list in lists {
+            for t in list.iter_mut() {
+                let word = *t as usize / 64;
+                *t = before[word] + (self.0[word] & ((1 << (*t % 64)) - 1)).count_ones();
+            }
+        }
+    }
+}
+
+/// The position and value of each sample that is not strictly between `low` and `high`, in order.
+pub fn outside(values: &[f32], low: f32, high: f32) -> impl ExactSizeIterator<Item = (usize, f32)> {
+    Marks::outside(values, low, high).positions().into_iter().map(|t| (t as usize, values[t as usize]))
+}
