@@ -23,6 +23,8 @@ const COSTLY_STEP: usize = 20_000;
 const UNCHECKED: f64 = 0.5;
 /// How fast the density at a sharp bound can seem to thin out by chance, as a power of the rank.
 const CHANCE_THINNING: f64 = 0.15;
+/// How much faster it thins at the very end than on the way there, as it does where noise lies on a bound.
+const STEEPENING: f64 = 2.5;
 /// Enough steps on one rung to cross the space from a poor start.
 const STEPS: usize = 150;
 
@@ -177,7 +179,7 @@ impl Output {
         let (first_rank, first_density) = *self.first.get_or_insert((rank, self.density));
         // A density that has thinned out since the first rung goes on doing so between there and rank m.
         let thinning = (first_density / self.density).ln() / (first_rank / rank).ln().max(1.0) - CHANCE_THINNING;
-        let density = self.density * (self.m as f64 / rank).powf(thinning.clamp(0.0, 1.0));
+        let density = self.density * (self.m as f64 / rank).powf((thinning * STEEPENING).clamp(0.0, 1.0));
         (2 * self.m + channels) as f64 / density.powi(2)
     }
 

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use super::dependence::{dependent_pairs, fill_corners};
+use super::dependence::{Pairs, fill_corners, suspect_pairs};
 use super::shape::Shape;
 use crate::kernels::{Samples, standardise};
 
@@ -11,7 +11,9 @@ pub struct Evidence {
     pub samples: usize,
     pub shapes: Vec<Shape>,
     /// Pairs of outputs that still depend on one another.
-    pub dependent: Vec<(usize, usize)>,
+    pub dependent: Pairs,
+    /// Pairs that seem to share a further bounded source, and fill no box.
+    pub crowded: Pairs,
     /// Whether the outputs fill a box with sharp sides. Then the matrix is right, even for dependent sources.
     pub boxed: bool,
     /// The deviation of each output.
@@ -24,10 +26,13 @@ impl Evidence {
         let mut outputs = white.mixed(rows).into_rows();
         let deviations = outputs.iter_mut().map(|output| standardise(output)).collect();
         let shapes: Vec<Shape> = outputs.iter().map(|output| Shape::of(output, white.channels())).collect();
-        let dependent = dependent_pairs(&outputs, &shapes);
-        let boxed = shapes.iter().all(|shape| shape.bounded)
-            && dependent.iter().all(|&(i, j)| fill_corners([&outputs[i], &outputs[j]], [&shapes[i], &shapes[j]]));
-        Self { samples: white.len(), shapes, dependent, boxed, deviations }
+        let (dependent, mut crowded) = suspect_pairs(&outputs, &shapes);
+        let fills_box = |&(i, j): &(usize, usize)| {
+            shapes[i].bounded && shapes[j].bounded && fill_corners([&outputs[i], &outputs[j]], [&shapes[i], &shapes[j]])
+        };
+        crowded.retain(|pair| !fills_box(pair));
+        let boxed = shapes.iter().all(|shape| shape.bounded) && dependent.iter().all(fills_box);
+        Self { samples: white.len(), shapes, dependent, crowded, boxed, deviations }
     }
 
     /// The mutual information of the outputs, up to a constant of the samples. `unmixing` is square.

@@ -11,8 +11,9 @@ const SHARP_DENSITY: f64 = 0.31;
 const FEWEST_FOR_BOUNDS: f64 = 100.0;
 /// Independent samples that one swing from the low quartile to the high one is worth. Exact for white noise.
 const SAMPLES_PER_SWING: f64 = 4.0;
-/// A swing that comes within this share of the range of an end has reached it.
-const REACHED: f32 = 0.12;
+/// A swing that comes within a share of the range of an end has reached it: the first for a smooth curve, and up to the
+/// second where noise or coarse sampling can make it fall short.
+const REACHED: (f32, f32) = (0.04, 0.12);
 /// A bend from one sample to the next, in deviations, that a slow curve does not have.
 const ROUGH: f32 = 0.005;
 /// The borders of the cells in which an output is compared with a Gaussian, as shares from either end.
@@ -118,6 +119,8 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
     let count = crossings(output, low, high);
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
     let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
+    let pace = output.windows(2).step_by(7).map(|y| (y[1] - y[0]).abs()).sum::<f32>() / (n / 7) as f32;
+    let slack = (REACHED.0 + 2.0 * pace / (level(1.0) - level(0.0))).min(REACHED.1);
     let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
     // Nor must noise on a slope count as a swing back, so a slow signal's side is that of its recent mean.
     let (mut recent, memory) = (output[0], if 5 * count < n { 0.7 } else { 0.0 });
@@ -132,7 +135,7 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
             }
         }
         side += now - side * now * now;
-        reached |= side_of(value, level(REACHED), level(1.0 - REACHED)) * side > 0;
+        reached |= side_of(value, level(slack), level(1.0 - slack)) * side > 0;
     }
     (count, whole >= 4 && short <= whole / 10)
 }

@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 
 use super::data::{Data, scattered};
 use super::draft::Draft;
+use crate::estimators::range::is_fine;
 use crate::estimators::unit_rows;
 
 /// A leak that is too large to be put down to chance, however few the samples.
@@ -13,9 +14,10 @@ const TRIFLE: f64 = 5e-4;
 /// One in this many unmixed inputs is taken for mixed, and gets a matrix that is the identity but for its error.
 /// A larger number would leave more real, small leaks in place.
 const ODDS: f64 = 200.0;
-/// At a sharp bound the error shrinks as 1 / N, with longer tails than the test assumes. Up to this many times 1 / N,
-/// and up to the second figure, a leak is no evidence.
-const AT_A_BOUND: (f64, f64) = (24.0, 0.012);
+/// A leak that does little harm if it stays, and so needs twice the evidence. No fit is quite as good as the test assumes.
+const SLIGHT: f64 = 0.012;
+/// At a sharp bound the error shrinks as 1 / N, with long tails. A slight leak of up to this many times 1 / N is no evidence.
+const AT_A_BOUND: f64 = 24.0;
 
 /// For each of the draft's outputs, the input that it is; or None if the inputs are mixed.
 /// `unmixing` is square, with its rows in the draft's order.
@@ -42,11 +44,13 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
         return None;
     }
 
-    let information: Vec<f64> = shapes.iter().map(|shape| shape.information((2 * k).max(12))).collect();
+    let clean = |i: usize| shapes[i].bounded && is_fine(draft.best.solution.m[i], k);
+    let information: Vec<f64> =
+        (0..k).map(|i| shapes[i].information((2 * k).max(if clean(i) { 6 } else { 12 }))).collect();
     let memory = autocorrelations(data, &draft.pilot.whitening.mean);
     // Waveforms are not random, so their error follows no such law, and it is a little larger.
     let trifle = if shapes.iter().any(|shape| shape.repeats) { 4.0 * TRIFLE } else { TRIFLE };
-    let unresolved = (AT_A_BOUND.0 / data.len() as f64).min(AT_A_BOUND.1);
+    let unresolved = (AT_A_BOUND / data.len() as f64).min(SLIGHT);
     let limit = 2.0 * (ODDS * (k * (k - 1) / 2) as f64).ln();
     let by_chance = |(i, j): (usize, usize)| {
         let shared = (memory[inputs[i]] * memory[inputs[j]]).clamp(0.0, 0.999);
@@ -59,7 +63,16 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
         // Wald's statistic, with the 2 x 2 block of the Fisher information that couples the two leaks.
         let [a, b] = [leak(i, j), leak(j, i)].map(|leak| if leak.abs() < unresolved { 0.0 } else { leak });
         let distance = information[i] * a * a + information[j] * b * b + 2.0 * a * b;
-        a.abs().max(b.abs()) < trifle || distance * independent * (data.len() as f64) < limit
+        let size = a.abs().max(b.abs());
+        // A waveform that keeps returning to its bounds pins the fit down, however slowly it moves.
+        let pinned =
+            [(i, j), (j, i)].iter().any(|&(i, j)| shapes[i].repeats && (shapes[j].repeats || shapes[j].bounded));
+        let weight = match size {
+            ..SLIGHT => independent / 2.0,
+            _ if pinned => 1.0,
+            _ => independent,
+        };
+        size < trifle || distance * weight * (data.len() as f64) < limit
     };
     pairs().all(by_chance).then_some(inputs)
 }

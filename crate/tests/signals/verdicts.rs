@@ -14,6 +14,16 @@ fn assert_doubted(model: &Model, words: &str) {
     assert!(verdict.level != Level::Good && verdict.reasons.iter().any(|reason| reason.contains(words)), "{verdict:?}");
 }
 
+/// Slow ones, whose periods are in no simple ratio.
+fn sines(k: usize, n: usize, seed: u64) -> Rows {
+    let mut rng = Rng::with_seed(seed).fork();
+    let sine = |cycles: &f64| {
+        let phase = rng.f64();
+        (0..n).map(|t| (std::f64::consts::TAU * (phase + cycles * t as f64 / n as f64)).sin()).collect()
+    };
+    [17.3, 28.1, 61.7][..k].iter().map(sine).collect()
+}
+
 fn found_no_mixing(model: &Model) -> bool {
     model.verdict.reasons.iter().any(|reason| reason.contains("No mixing found"))
 }
@@ -33,6 +43,25 @@ fn three_bounded_sources_in_two_inputs() {
     {
         assert_doubted(&Known::with(mixing, &draw(3, 6000, seed, uniform)).auto(), "more sources than inputs");
     }
+}
+
+#[test]
+fn three_waveforms_or_a_short_record_in_two_inputs() {
+    let mixing = || of([[1.0, 0.5, -0.5], [0.0, 0.87, 0.87]]);
+    for seed in 0..8 {
+        let binary = draw(3, 600, seed, |rng| f64::from(rng.bool()));
+        for sources in [sines(3, 4000, seed), binary, draw(3, 2500, seed, uniform)] {
+            assert_ne!(Known::with(mixing(), &sources).auto().verdict.level, Level::Good, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn noise_at_the_sensors_is_not_taken_for_a_further_source() {
+    let mut rng = Rng::with_seed(0);
+    let binary = draw(2, 20_000, 1, |rng| f64::from(rng.bool()));
+    let known = Known::with(of([[1.0, 0.5], [0.4, 1.0]]), &binary).spoiled(|_, _, x| x + 0.1 * gaussian(&mut rng));
+    known.assert_separated(&known.auto(), 35.0);
 }
 
 #[test]
@@ -87,6 +116,16 @@ fn a_leak_of_two_percent_is_removed() {
         let model = known.auto();
         known.assert_separated(&model, 45.0);
         assert!(!found_no_mixing(&model));
+    }
+}
+
+#[test]
+fn a_leak_of_two_percent_between_noisy_waveforms_is_removed() {
+    for seed in 0..4 {
+        let mut rng = Rng::with_seed(seed);
+        let known = Known::with(of([[1.0, 0.02], [0.02, 1.0]]), &sines(2, 8000, seed));
+        let known = known.spoiled(|_, _, value| value + 0.02 * gaussian(&mut rng));
+        known.assert_separated(&known.auto(), 45.0);
     }
 }
 
