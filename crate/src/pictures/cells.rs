@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
 use super::blocks::Blocks;
-use super::resample::Filter;
-use super::scene::{Columns, Reading, Scene};
+use super::scene::{Columns, Scene};
 use super::stored::{LUMA, OPAQUE};
 use super::survey::{Area, stored_reading};
 use super::tone::Response;
@@ -52,8 +51,6 @@ impl Cells {
 
     pub fn gather(frames: &[Scene], area: &Area, side: usize, ceilings: &[f32]) -> Self {
         let reading = stored_reading(&frames[0]);
-        // Averaging eight pixels across hides the blur of the quicker filter.
-        let reading = if side >= 8 { Reading { filter: Filter::Linear, ..reading } } else { reading };
         let (planes, span) = (reading.planes, side * TILE);
         let lists = frames[0].inputs.len() * planes;
         // Cells that keep to JPEG's grid are the least disturbed by it.

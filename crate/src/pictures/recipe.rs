@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
 use super::levels::input_levels;
-use super::resample::Filter;
 use super::scene::{Columns, Reading, Scene};
 use super::tone::Response;
 use crate::model::{ErrorKind, Levels, Model, Result, Tone};
@@ -111,22 +110,14 @@ impl Recipe {
 
     /// Fills `out` with part of row `y`, in the model's tone.
     #[inline(never)]
-    pub fn row(
-        &self,
-        scene: &Scene,
-        y: usize,
-        columns: &Columns,
-        filter: Filter,
-        scratch: &mut Vec<f32>,
-        out: &mut [f32],
-    ) {
+    pub fn row(&self, scene: &Scene, y: usize, columns: &Columns, scratch: &mut Vec<f32>, out: &mut [f32]) {
         let repeated = |planes: [f32; 3]| -> [f32; PERIOD] { std::array::from_fn(|i| planes[i % self.planes]) };
         let offset = repeated(self.offset);
         let (whole, rest) = out.as_chunks_mut::<PERIOD>();
         whole.fill(offset);
         rest.copy_from_slice(&offset[..rest.len()]);
         for (input, weights) in &self.terms {
-            let reading = Reading { planes: self.planes, response: self.response, filter };
+            let reading = Reading { planes: self.planes, response: self.response };
             scene.inputs[*input].read(y, columns, reading, scratch);
             let (weights, (values, last_values)) = (repeated(*weights), scratch.as_chunks::<PERIOD>());
             for (sums, values) in whole.iter_mut().zip(values) {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::levels::Quantiser;
 use super::recipe::{Layer, Recipe};
-use super::resample::Filter;
 use super::scene::{Columns, Scene, full_scale};
 use super::screen::{Screen, Viewport};
 use super::stored::{OPAQUE, quantiles};
@@ -72,12 +71,11 @@ impl<'a> Renderer<'a> {
 
     fn averaged_view(&self, layer: &Layer, viewport: &Viewport, taps: usize) -> Result<Vec<u8>> {
         let (recipe, scene) = (self.recipe(layer)?, &self.scene);
-        let filter = if viewport.step > 1.0 { Filter::Linear } else { Filter::Cubic };
         let (mut scratch, mirrored) = (Vec::new(), scene.inputs[recipe.home].mirrored);
         let screen = Screen { size: self.size(), planes: recipe.planes, mirrored, levels: recipe.levels, taps };
         Ok(screen.draw(viewport, |y, columns, values, opacity| {
             let columns = Columns::Picked(columns);
-            recipe.row(scene, y, &columns, filter, &mut scratch, values);
+            recipe.row(scene, y, &columns, &mut scratch, values);
             recipe.response.undo(values);
             recipe.opacity(scene, y, &columns, opacity);
         }))
@@ -105,7 +103,7 @@ impl<'a> Renderer<'a> {
 
         let (columns, mut scratch, mut values) = (Columns::Run(0..width), Vec::new(), vec![0.0; width * planes]);
         for (index, y) in rows.clone().enumerate() {
-            recipe.row(scene, y, &columns, Filter::Cubic, &mut scratch, &mut values);
+            recipe.row(scene, y, &columns, &mut scratch, &mut values);
             if !in_tone {
                 recipe.response.undo(&mut values);
             }
@@ -148,7 +146,7 @@ impl<'a> Renderer<'a> {
         let (mut found, mut scratch) = (Vec::new(), Vec::new());
         for (y, columns) in Area::whole(&self.scene).lattice(SURVEYED) {
             let (mut values, mut opacity) = (vec![0.0; columns.len() * recipe.planes], vec![0; columns.len()]);
-            recipe.row(&self.scene, y, &Columns::Picked(&columns), Filter::Cubic, &mut scratch, &mut values);
+            recipe.row(&self.scene, y, &Columns::Picked(&columns), &mut scratch, &mut values);
             recipe.opacity(&self.scene, y, &Columns::Picked(&columns), &mut opacity);
             found.extend(opaque(&values, &opacity).filter(|value| value.is_finite()));
         }

@@ -6,17 +6,16 @@ use wide::f32x4;
 use super::stored::{Stored, with_values};
 use crate::model::Picture;
 
-/// How values between pixels are found.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Filter {
-    /// Quick, and good enough where pixels are too small to see.
-    Linear,
-    /// Keys's cubic. It blurs little, and what one input loses to blur is left in the sources as an outline.
-    Cubic,
-}
-
 /// The slope of the cubic at its first zero. Catmull-Rom's -0.5 weakens edges, which shifts the fit; -0.75 overshoots.
 const SHARPNESS: f32 = -0.6;
+/// Keys's cubic: the weights of four pixels, for a point that lies `t` past the second, as coefficients of 1, t, t² and
+/// t³. It blurs little, and what one input loses to blur is left in the sources as an outline.
+const CUBIC: [[f32; 4]; 4] = [
+    [0.0, 1.0, 0.0, 0.0],
+    [SHARPNESS, 0.0, -SHARPNESS, 0.0],
+    [-2.0 * SHARPNESS, -3.0 - SHARPNESS, 3.0 + 2.0 * SHARPNESS, SHARPNESS],
+    [SHARPNESS, 2.0 + SHARPNESS, -2.0 - SHARPNESS, -SHARPNESS],
+];
 
 /// Applies a homography to a point.
 pub fn project(matrix: &Matrix3<f64>, x: f64, y: f64) -> (f64, f64) {
@@ -35,67 +34,102 @@ pub fn project_all(matrix: &Matrix3<f64>, points: &mut [(f64, f64)]) {
 }
 
 /// Fills `out` with the picture's planes at each of the `points`.
-pub fn resample(picture: &Picture, points: &[(f64, f64)], filter: Filter, out: &mut [f32]) {
-    with_values!(picture, values => match filter {
-        Filter::Linear => filtered::<_, 2>(picture, values, points, out),
-        Filter::Cubic => filtered::<_, 4>(picture, values, points, out),
-    })
+pub fn resample(picture: &Picture, points: &[(f64, f64)], out: &mut [f32]) {
+    // An engine builds a constant vector anew at each use, and keeps one that it cannot see.
+    let cubic = std::hint::black_box(CUBIC.map(f32x4::from_array));
+    with_values!(picture, values => filtered(picture, values, points, cubic, out))
 }
 
-/// The weights of the pixels around a point that lies `t` past one of them.
+/// The pixel at or before a position, and the weights of the four around it.
 #[inline(always)]
-fn weights<const TAPS: usize>(t: f32) -> [f32; 4] {
-    let rest = 1.0 - t;
-    if TAPS == 2 {
-        return [rest, t, 0.0, 0.0];
-    }
-    let (first, last, step) = (SHARPNESS * t * rest * rest, SHARPNESS * t * t * rest, t * t * (3.0 - 2.0 * t));
-    [first, 1.0 - step - last, step - first, last]
-}
-
-/// The weighted sum along a row that starts at `line[0]`: in the first lanes for colour, and over all four for grey.
-#[inline(always)]
-fn along_row<T: Stored, const TAPS: usize>(line: &[T], planes: usize, across: &[f32; 4]) -> f32x4 {
-    if planes == 1 {
-        return T::vector(line) * f32x4::from_array(*across);
-    }
-    // A pixel and the red of the next fill one vector.
-    let line = &line[..3 * TAPS + 1];
-    let sum = T::vector(line) * across[0] + T::vector(&line[3..]) * across[1];
-    if TAPS == 2 { sum } else { sum + (T::vector(&line[6..]) * across[2] + T::vector(&line[9..]) * across[3]) }
+fn taps(position: f64, [c0, c1, c2, c3]: [f32x4; 4]) -> (usize, f32x4) {
+    // Adding this leaves the position in fixed point in the low bits, which is far quicker than converting it.
+    const FIXED_POINT: f64 = (1u64 << 36) as f64;
+    let bits = (if position > 0.0 { position + FIXED_POINT } else { FIXED_POINT }).to_bits();
+    let t = f32x4::splat(f32::from(bits as u16) / 65536.0);
+    ((bits >> 16) as usize & 0x3fff_ffff, ((c3 * t + c2) * t + c1) * t + c0)
 }
 
 #[inline(never)]
-fn filtered<T: Stored, const TAPS: usize>(picture: &Picture, values: &[T], points: &[(f64, f64)], out: &mut [f32]) {
+fn filtered<T: Stored>(picture: &Picture, values: &[T], points: &[(f64, f64)], cubic: [f32x4; 4], out: &mut [f32]) {
     let Picture { width, height, planes, .. } = *picture;
-    let before = TAPS / 2 - 1;
-    for (index, &(x, y)) in points.iter().enumerate() {
-        let (x, y) = (if x > 0.0 { x } else { 0.0 }, if y > 0.0 { y } else { 0.0 });
-        let (column, row) = (x as i32, y as i32);
-        let across = weights::<TAPS>((x - f64::from(column)) as f32);
-        let down = weights::<TAPS>((y - f64::from(row)) as f32);
-        let (column, row) = (column as usize, row as usize);
-        let mut sum = f32x4::ZERO;
-        if column < before || row < before || column + 4 >= width || row + 4 >= height {
-            // At the rim, the outermost pixels stand in for those beyond.
-            for tap in 0..TAPS * TAPS {
-                let line = (row + tap / TAPS).saturating_sub(before).min(height - 1) * width;
-                let at = (line + (column + tap % TAPS).saturating_sub(before).min(width - 1)) * planes;
-                let plane = |plane: usize| if plane < planes { values[at + plane].value() } else { 0.0 };
-                sum += f32x4::from_array([plane(0), plane(1), plane(2), 0.0]) * (across[tap % TAPS] * down[tap / TAPS]);
-            }
+    let mut rim = Vec::new();
+    for (&(x, y), out) in points.iter().zip(out.chunks_exact_mut(planes)) {
+        let ((column, across), (row, down)) = (taps(x, cubic), taps(y, cubic));
+        let (block, stride) = if column > 0 && row > 0 && column + 3 <= width && row + 3 <= height {
+            (&values[((row - 1) * width + column - 1) * planes..], width * planes)
         } else {
-            let mut at = ((row - before) * width + column - before) * planes;
-            for down in &down[..TAPS] {
-                sum += along_row::<T, TAPS>(&values[at..], planes, &across) * *down;
-                at += width * planes;
-            }
+            gather_at_the_rim(picture, values, (column, row), &mut rim);
+            (&rim[..], 4 * planes)
+        };
+        if let [red, green, blue] = out {
+            let ([a, b, c], across) = (blended::<T, 3>(block, stride, down), across.to_array());
+            // The twelve values are four pixels, each of which is brought to the first lanes.
+            let pixels = [a, [a[3], b[0], b[1], b[2]], [b[2], b[3], c[0], c[1]], [c[1], c[2], c[3], c[3]]];
+            let term = |pixel: usize| f32x4::from_array(pixels[pixel]) * across[pixel];
+            [*red, *green, *blue, _] = ((term(0) + term(1)) + (term(2) + term(3))).to_array();
+        } else {
+            out[0] = (f32x4::from_array(blended::<T, 1>(block, stride, down)[0]) * across).reduce_add();
         }
-        let [red, green, blue, fourth] = sum.to_array();
-        if planes == 1 {
-            out[index] = (red + green) + (blue + fourth);
-        } else {
-            (out[3 * index], out[3 * index + 1], out[3 * index + 2]) = (red, green, blue);
+    }
+}
+
+/// The weighted sum of four rows, `stride` apart, in their first N runs of four values.
+#[inline(always)]
+fn blended<T: Stored, const N: usize>(block: &[T], stride: usize, weights: f32x4) -> [[f32; 4]; N] {
+    let mut sums = [f32x4::ZERO; N];
+    for (row, weight) in weights.to_array().into_iter().enumerate() {
+        for (sum, &[a, b, c, d]) in sums.iter_mut().zip(block[row * stride..][..4 * N].as_chunks().0) {
+            let term = f32x4::from_array([a.value(), b.value(), c.value(), d.value()]) * weight;
+            *sum = if row == 0 { term } else { *sum + term };
+        }
+    }
+    sums.map(f32x4::to_array)
+}
+
+/// The four rows of four pixels around one, where the outermost pixels stand in for those beyond.
+#[inline(never)]
+fn gather_at_the_rim<T: Copy>(picture: &Picture, values: &[T], (column, row): (usize, usize), block: &mut Vec<T>) {
+    let Picture { width, height, planes, .. } = *picture;
+    block.clear();
+    for tap in 0..16 {
+        let line = (row + tap / 4).saturating_sub(1).min(height - 1) * width;
+        let at = (line + (column + tap % 4).saturating_sub(1).min(width - 1)) * planes;
+        block.extend_from_slice(&values[at..at + planes]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{PictureMeta, Pixels};
+
+    /// Keys's formula, at a distance from a pixel.
+    fn weight(distance: f64) -> f64 {
+        let (a, d) = (f64::from(SHARPNESS), distance.abs());
+        if d < 1.0 { ((a + 2.0) * d - (a + 3.0)) * d * d + 1.0 } else { a * (((d - 5.0) * d + 8.0) * d - 4.0) }
+    }
+
+    #[test]
+    fn every_point_follows_the_formula_up_to_the_rim() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for planes in [1, 3].repeat(40) {
+            let (width, height) = (rng.usize(1..9), rng.usize(1..9));
+            let values: Vec<u8> = (0..width * height * planes).map(|_| rng.u8(..)).collect();
+            let pixels = Pixels::U8(values.clone());
+            let picture = Picture { width, height, planes, pixels, alpha: None, meta: PictureMeta::default() };
+            let points: Vec<_> = (0..30).map(|_| (rng.f64() * width as f64, rng.f64() * height as f64)).collect();
+            let mut found = vec![0.0; points.len() * planes];
+            resample(&picture, &points, &mut found);
+            for (index, found) in found.into_iter().enumerate() {
+                let (x, y) = points[index / planes];
+                let term = |tap: usize| {
+                    let (column, row) = (x.floor() - 1.0 + (tap % 4) as f64, y.floor() - 1.0 + (tap / 4) as f64);
+                    let pixel = (row as usize).min(height - 1) * width + (column as usize).min(width - 1);
+                    f64::from(values[pixel * planes + index % planes]) * weight(column - x) * weight(row - y)
+                };
+                assert!((f64::from(found) - (0..16).map(term).sum::<f64>()).abs() < 0.01);
+            }
         }
     }
 }

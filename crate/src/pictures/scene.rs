@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use nalgebra::Matrix3;
 
-use super::resample::{Filter, project, project_all, resample};
+use super::resample::{project, project_all, resample};
 use super::stored::{Stored, is_grey, luma, whites, with_values};
 use super::tone::Response;
 use crate::model::{Alignment, Bend, Picture, Pictures, Pixels};
+
+/// Pixels over which neither perspective nor a bend curves a row by a hundredth of a pixel.
+const STRAIGHT: usize = 8;
 
 /// Which pixels of a row to read.
 #[derive(Clone)]
@@ -39,7 +42,6 @@ pub struct Reading {
     /// 1 or 3. Colour is reduced to grey if need be.
     pub planes: usize,
     pub response: Response,
-    pub filter: Filter,
 }
 
 /// One input of one frame.
@@ -105,10 +107,24 @@ impl<'a> Scene<'a> {
 impl Input<'_> {
     /// Where each of the columns of row `y` lies in the picture.
     fn points(&self, y: usize, columns: &Columns) -> Vec<(f64, f64)> {
-        let mut points = vec![(0.0, y as f64); columns.count()];
-        for (index, point) in points.iter_mut().enumerate() {
-            point.0 = columns.get(index) as f64;
+        let run = match columns {
+            Columns::Picked(picked) => return self.exact_points(y, picked),
+            Columns::Run(run) => run,
+        };
+        let knots = self.exact_points(y, &Vec::from_iter((run.start..run.end + STRAIGHT).step_by(STRAIGHT)));
+        let mut points = vec![(0.0, 0.0); run.len()];
+        for (points, ends) in points.chunks_mut(STRAIGHT).zip(knots.windows(2)) {
+            let (mut x, mut y) = ends[0];
+            let (across, down) = ((ends[1].0 - x) / STRAIGHT as f64, (ends[1].1 - y) / STRAIGHT as f64);
+            for point in points {
+                (*point, x, y) = ((x, y), x + across, y + down);
+            }
         }
+        points
+    }
+
+    fn exact_points(&self, y: usize, columns: &[usize]) -> Vec<(f64, f64)> {
+        let mut points: Vec<_> = columns.iter().map(|&x| (x as f64, y as f64)).collect();
         if let Some(bend) = self.bend.map(|bend| bend.along(y as f64)) {
             for (x, y) in &mut points {
                 let (across, down) = bend(*x);
@@ -126,7 +142,7 @@ impl Input<'_> {
         out.resize(columns.count() * planes, 0.0);
         let (gain, response) = (self.gain, reading.response);
         if self.resampled {
-            resample(self.picture, &self.points(y, columns), reading.filter, out);
+            resample(self.picture, &self.points(y, columns), out);
             out.iter_mut().for_each(|value| *value *= gain);
             response.apply(out);
         } else {

@@ -1,7 +1,5 @@
 //! Reading pixels of any stored type as `f32`.
 
-use wide::{f32x4, i32x4};
-
 use crate::kernels::nth_largest;
 use crate::model::{Picture, Pixels};
 
@@ -15,27 +13,12 @@ const GLANCE: usize = 2048;
 /// A type in which pixels are stored.
 pub trait Stored: Copy {
     fn value(self) -> f32;
-
-    /// The first four values.
-    #[inline(always)]
-    fn vector(values: &[Self]) -> f32x4 {
-        f32x4::from_array([values[0].value(), values[1].value(), values[2].value(), values[3].value()])
-    }
 }
 
 impl Stored for u8 {
     #[inline(always)]
     fn value(self) -> f32 {
         f32::from(self)
-    }
-
-    /// Each lane masks its own byte out of one load, which is far quicker than four conversions.
-    #[inline(always)]
-    fn vector(values: &[u8]) -> f32x4 {
-        let word = i32::from_le_bytes([values[0], values[1], values[2], values[3]]);
-        let bytes =
-            i32x4::from_array([word, word, word, word >> 8]) & i32x4::from_array([0xff, 0xff00, 0xff_0000, 0xff_0000]);
-        f32x4::from_i32x4(bytes) * f32x4::from_array([1.0, 1.0 / 256.0, 1.0 / 65536.0, 1.0 / 65536.0])
     }
 }
 

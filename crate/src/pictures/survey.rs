@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::resample::Filter;
 use super::scene::{Columns, Input, Reading, Scene};
 use super::stored::{OPAQUE, quantiles, scattered};
 use super::tone::Response;
@@ -101,7 +100,7 @@ impl Area {
 }
 
 pub(super) fn stored_reading(scene: &Scene) -> Reading {
-    Reading { planes: scene.planes(), response: Response::new(Tone::Stored, 1.0), filter: Filter::Cubic }
+    Reading { planes: scene.planes(), response: Response::new(Tone::Stored, 1.0) }
 }
 
 /// Opaque pixels from all over, as stored values on the common scale.

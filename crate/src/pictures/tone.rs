@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use wide::f32x4;
+
 use crate::model::Tone;
 
 /// Added before the logarithm, so that black has a finite density. One level of an 8-bit file.
@@ -53,6 +55,31 @@ impl Curve {
             _ => (self.exact)(self.tone, f64::from(argument)) as f32,
         }
     }
+
+    /// Replaces each value with `after x at(before x value)`.
+    #[inline(never)]
+    fn apply(&self, values: &mut [f32], before: f32, after: f32) {
+        let one_by_one =
+            |values: &mut [f32]| values.iter_mut().for_each(|value| *value = after * self.at(before * *value));
+        let (fours, rest) = values.as_chunks_mut::<4>();
+        let end = f32x4::splat((self.table.len() - 1) as f32);
+        for four in fours {
+            let position = (f32x4::from_array(*four) * before - self.start) * self.steps_per_unit;
+            if !(position.simd_ge(f32x4::ZERO) & position.simd_lt(end)).all() {
+                one_by_one(four);
+                continue;
+            }
+            let steps = position.fast_trunc_int();
+            let ends = |lane: usize| {
+                let ends = &self.table[steps.as_array()[lane] as usize..][..2];
+                (ends[0], ends[1])
+            };
+            let (a, b, c, d) = (ends(0), ends(1), ends(2), ends(3));
+            let (low, high) = (f32x4::from_array([a.0, b.0, c.0, d.0]), f32x4::from_array([a.1, b.1, c.1, d.1]));
+            *four = ((low + (position - f32x4::from_i32x4(steps)) * (high - low)) * after).to_array();
+        }
+        one_by_one(rest);
+    }
 }
 
 /// One tone response, for pictures whose white is stored as `full_scale`.
@@ -82,18 +109,18 @@ impl Response {
 
     #[inline]
     pub fn of(&self, stored: f32) -> f32 {
-        self.curves.map_or(stored, |[there, _]| there.at(stored / self.full_scale))
+        self.curves.map_or(stored, |[there, _]| there.at((1.0 / self.full_scale) * stored))
     }
 
     pub fn apply(&self, values: &mut [f32]) {
-        if !self.is_stored() {
-            values.iter_mut().for_each(|value| *value = self.of(*value));
+        if let Some([there, _]) = self.curves {
+            there.apply(values, 1.0 / self.full_scale, 1.0);
         }
     }
 
     pub fn undo(&self, values: &mut [f32]) {
         if let Some([_, back]) = self.curves {
-            values.iter_mut().for_each(|value| *value = back.at(*value) * self.full_scale);
+            back.apply(values, 1.0, self.full_scale);
         }
     }
 }
