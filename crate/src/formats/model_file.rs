@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::table::without_bom;
 use super::unwritten;
-use crate::model::{ErrorKind, MAX_CHANNELS, MODEL_FORMAT, MODEL_VERSION, Model, Result};
+use crate::model::{ErrorKind, MAX_CHANNELS, MODEL_FORMAT, MODEL_VERSION, Model, Result, SourceInfo};
 
 /// Several times the size of a model of 256 channels with a matrix for each colour plane.
 const MAX_MODEL_BYTES: usize = 64_000_000;
@@ -27,6 +28,27 @@ pub fn is_model(bytes: &[u8]) -> bool {
 struct Label {
     format: Option<String>,
     version: Option<f64>,
+    baseline: Option<IgnoredAny>,
+    verdict: Option<IgnoredAny>,
+    sources: Option<IgnoredAny>,
+    method: Option<IgnoredAny>,
+    preparation: Option<IgnoredAny>,
+}
+
+impl Label {
+    /// The JSON with the fields that a model written by hand may leave out. Defaults in `Model` itself would make
+    /// them optional in its TypeScript type too.
+    fn completed(&self, json: &[u8]) -> Vec<u8> {
+        let fields = [
+            (self.baseline, r#""baseline":[],"#),
+            (self.verdict, r#""verdict":{"level":"good","reasons":["The model was given, and not checked."]},"#),
+            (self.sources, r#""sources":[],"#),
+            (self.method, r#""method":"auto","#),
+            (self.preparation, r#""preparation":[],"#),
+        ];
+        let missing: String = fields.iter().filter(|(given, _)| given.is_none()).map(|(_, field)| *field).collect();
+        [b"{", missing.as_bytes(), &json.trim_ascii_start()[1..]].concat()
+    }
 }
 
 pub fn read_model(name: &str, bytes: &[u8]) -> Result<Model> {
@@ -37,7 +59,14 @@ pub fn read_model(name: &str, bytes: &[u8]) -> Result<Model> {
     let bytes = without_bom(bytes);
     let label: Label = serde_json::from_slice(bytes).map_err(|error| unusable(error.to_string()))?;
     check_label(label.format.as_deref(), label.version).map_err(unusable)?;
-    let model = serde_json::from_slice(bytes).map_err(|error| unusable(error.to_string()))?;
+    let mut model: Model =
+        serde_json::from_slice(&label.completed(bytes)).map_err(|error| unusable(error.to_string()))?;
+    if label.baseline.is_none() {
+        model.baseline = vec![0.0; model.unmixing.len()];
+    }
+    if label.sources.is_none() {
+        model.sources = SourceInfo::numbered(model.unmixing.len());
+    }
     check_contents(&model).map_err(unusable)?;
     Ok(model)
 }

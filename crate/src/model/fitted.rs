@@ -41,6 +41,13 @@ pub struct SourceInfo {
     pub role: Role,
 }
 
+impl SourceInfo {
+    /// "Source 1", "Source 2" and so on.
+    pub fn numbered(count: usize) -> Vec<Self> {
+        (1..=count).map(|number| Self { name: format!("Source {number}"), role: Role::Source }).collect()
+    }
+}
+
 /// A filter that removes drift: each sample less a centred, triangular moving average.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -118,7 +125,6 @@ pub fn matrix(rows: &[Vec<f64>]) -> DMatrix<f64> {
 impl Model {
     /// A model that is the bare formula, with sources named "Source 1" and so on.
     pub fn new(channels: Vec<String>, mean: Vec<f64>, unmixing: &DMatrix<f64>, mixing: &DMatrix<f64>) -> Self {
-        let source = |i| SourceInfo { name: format!("Source {i}"), role: Role::Source };
         Self {
             format: MODEL_FORMAT.into(),
             version: MODEL_VERSION,
@@ -134,7 +140,7 @@ impl Model {
             alignment: None,
             planes: None,
             verdict: Verdict::default(),
-            sources: (1..=unmixing.nrows()).map(source).collect(),
+            sources: SourceInfo::numbered(unmixing.nrows()),
             method: Method::Auto,
             estimator: None,
             m: None,

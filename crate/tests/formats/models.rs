@@ -41,6 +41,18 @@ fn a_damaged_model_is_refused_with_the_field_at_fault() {
 }
 
 #[test]
+fn a_model_written_by_hand_needs_only_its_formula() {
+    let matrix = [[1, 2], [3, 4]];
+    let bare = json!({
+        "format": "minrange-model", "version": 1, "channels": ["a", "b"], "mean": [1, 2],
+        "unmixing": matrix, "mixing": matrix,
+    });
+    let read = read_model("m.json", format!("\n {bare:#}").as_bytes()).unwrap();
+    assert!(read.verdict.reasons[0].contains("not checked"));
+    assert_eq!(Model { verdict: Default::default(), ..read }, model([1.0, 2.0, 3.0, 4.0]));
+}
+
+#[test]
 fn a_mixing_matrix_is_read_with_or_without_names() {
     for text in
         ["1,0.5\n0.25,1\n", "1 0.5\n0.25 1", "x;y\n1;0,5\n0,25;1\n", ",x,y\n1,1,0.5\n2,0.25,1\n", "a,1,0.5\nb,0.25,1\n"]
