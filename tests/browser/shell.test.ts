@@ -88,7 +88,7 @@ test("Cancel ends the work, and a slow result never overwrites a newer one", asy
   await button(page, "Invert source 1").click();
   await eventually(() => likeness(page, "Source 1", newer.sources[0])).toBeLessThan(-0.99);
   // One holds the result, and one stands by.
-  expect(await page.evaluate(() => workers.size)).toBe(2);
+  await eventually(() => page.evaluate(() => workers.size)).toBe(2);
 });
 
 test.each(["fails", "dies"])("a worker that %s is replaced, with the result and its edits", async (way) => {

@@ -4,7 +4,8 @@ import { render } from "preact";
 import { isSample } from "./gallery/catalogue.ts";
 import { App } from "./shell/App.tsx";
 import { keepOffline } from "./shell/offline.ts";
-import { go, query } from "./state/route.ts";
+import { rehearse } from "./state/rehearsal.ts";
+import { go, query, view } from "./state/route.ts";
 import { attempt, result } from "./state/store.ts";
 import { stop, tell } from "./state/tasks.ts";
 import { Thread } from "./state/thread.ts";
@@ -26,6 +27,7 @@ if (typeof WebAssembly === "object" && WebAssembly.validate(new Uint8Array(SIMD_
   // The separator is fetched once the first screen is up, while the visitor is still reading it.
   addEventListener("load", () => {
     setTimeout(Thread.warm);
+    if (view.value === "home") setTimeout(rehearse);
     setTimeout(keepOffline);
   });
 } else {

@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { report } from "../state/tasks.ts";
 import type { Calls, Thread } from "../state/thread.ts";
 import { isRefusal } from "../worker/protocol.ts";
@@ -45,7 +45,11 @@ export async function stillness(stale: () => boolean): Promise<boolean> {
 /** False in a view's first frame, so that its lesser parts can be laid out in the next and neither takes long. */
 export function useSecondFrame(): boolean {
   const [come, setCome] = useState(false);
-  useEffect(() => setCome(true), []);
+  useLayoutEffect(() => {
+    // A timer set in a frame fires after it, and so after the first pictures have been asked for.
+    const request = requestAnimationFrame(() => setTimeout(setCome, 0, true));
+    return () => cancelAnimationFrame(request);
+  }, []);
   return come;
 }
 

@@ -5,6 +5,9 @@ import { isAbort, Thread } from "./thread.ts";
 
 const CRASHED = "The work stopped unexpectedly, perhaps for lack of memory: try again, or with smaller files.";
 
+/** Milliseconds for which a result has the processor to itself, before a worker is started for the next task. */
+const BREATHER = 250;
+
 let running: AbortController | undefined;
 
 export interface Task {
@@ -34,7 +37,7 @@ export async function perform(stage: Progress["stage"], work: (task: Task) => Pr
   }
   if (running !== controller) return;
   running = busy.value = undefined;
-  Thread.warm();
+  setTimeout(Thread.warm, BREATHER);
 }
 
 export function stop(): void {

@@ -1,6 +1,7 @@
 // Work that is given to a worker of its own, because ending that worker is the only way to stop it.
 import { Batch, type BatchOptions, type Problem, Recipe, solve, Zip } from "#core";
-import { contents, decodedByBrowser, written } from "./files.ts";
+import { Desk } from "./desk.ts";
+import { contents, decodedByBrowser, makeSample, written } from "./files.ts";
 import { watcher } from "./progress.ts";
 
 /** Numbers kept from the solver's steps. Past this, a replay of a large problem shows fewer of them. */
@@ -13,6 +14,15 @@ export function fit(problem: Problem) {
   const most = Math.min(MOST_STEPS, Math.ceil(MOST_STEP_ENTRIES / model.unmixing.flat().length));
   const stride = Math.ceil(all.length / most);
   return { model, steps: all.filter((_, index) => index % stride === 0) };
+}
+
+/** Goes through the first sample from files to pixels, and keeps nothing. */
+export async function rehearse(pictures: File[]): Promise<void> {
+  const files = (await makeSample("reflection", pictures)).map((file, id) => ({ id, file }));
+  const [desk, request] = [new Desk(), { files, read: {}, options: {} }];
+  const [{ width, height }] = await desk.load(request);
+  await desk.accept(request, fit(await desk.problem(request)).model);
+  desk.draw({ kind: "source", source: 0 }, 0, { left: 0, top: 0, step: 1, width, height }, false);
 }
 
 export function applyToBatch(model: File, files: File[], options: BatchOptions): Promise<File> {

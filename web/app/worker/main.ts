@@ -3,7 +3,7 @@ import "./dispose.ts";
 import { expose, type TransferHandler, transferHandlers } from "comlink";
 import init, { shuffled } from "#core";
 import { Desk } from "./desk.ts";
-import { applyToBatch, fit } from "./errands.ts";
+import { applyToBatch, fit, rehearse } from "./errands.ts";
 import { findModel, makeSample } from "./files.ts";
 import type { Refusal } from "./protocol.ts";
 import { Trials } from "./trials.ts";
@@ -33,6 +33,7 @@ const tasks = {
   findModel,
   makeSample,
   fit,
+  rehearse,
   applyToBatch,
   shuffled,
 };
