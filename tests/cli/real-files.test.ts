@@ -97,10 +97,18 @@ test("the heartbeats of a foetus and its mother", () => {
     ).toBe(true);
 });
 
-test("the eight EEG channels among counters and clocks", () => {
-  const { model } = separated("eeg-openbci", "v6-blinks-jawClench-alpha.txt");
+test("the eight EEG channels among counters and clocks, and the blinks in one source", () => {
+  const { here, model } = separated("eeg-openbci", "v6-blinks-jawClench-alpha.txt");
   expect(model.channels).toEqual(Array.from({ length: 8 }, (_, i) => `EXG Channel ${i}`));
   expect(model.highpass).not.toBeNull();
+  // A run of blinks, each some 50 samples long. Summing over 25 of them takes out the mains hum.
+  const blinks = (source) => {
+    const sum = (at) => source.slice(at, at + 25).reduce((a, b) => a + b);
+    return Array.from({ length: 320 }, (_, t) => (sum(1230 + t) - sum(1255 + t)) ** 2).reduce((a, b) => a + b);
+  };
+  const sources = Object.values(data.readCsv(here.read("out/sources.csv"))).slice(1);
+  const onForehead = sources.map((source, i) => blinks(source) * model.mixing[0][i] ** 2);
+  expect(Math.max(...onForehead) / onForehead.reduce((a, b) => a + b)).toBeGreaterThan(0.7);
 });
 
 test.each([

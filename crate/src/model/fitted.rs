@@ -52,7 +52,8 @@ impl SourceInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Highpass {
-    /// The average is that of this many samples (an odd number), taken twice, with the ends mirrored.
+    /// The average is that of this many samples (an odd number), taken twice. A straight line leaves nothing, even
+    /// at the ends.
     pub window: usize,
 }
 

@@ -44,7 +44,7 @@ pub fn window(channels: &[&[f64]]) -> usize {
         | 1
 }
 
-/// The signal less its moving average over `window` samples, taken twice, with the ends mirrored.
+/// The signal less its moving average over `window` samples, taken twice, with the ends mirrored and their slopes kept.
 /// Gaps count for nothing in the averages, and stay gaps.
 pub fn highpass(signal: &[f64], window: usize) -> Vec<f64> {
     let Some(&origin) = signal.iter().find(|value| value.is_finite()) else { return signal.to_vec() };
@@ -58,7 +58,29 @@ pub fn highpass(signal: &[f64], window: usize) -> Vec<f64> {
         let counts = smooth(signal.iter().map(|value| f64::from(value.is_finite())).collect());
         sums.iter_mut().zip(signal).zip(counts).for_each(|((sum, value), count)| *sum = value - origin - *sum / count);
     }
+    if window <= signal.len() {
+        unfold(signal.iter(), sums.iter_mut(), window);
+        unfold(signal.iter().rev(), sums.iter_mut().rev(), window);
+    }
     sums
+}
+
+/// A mirror folds a slope into a corner, which the filter lets through. This takes it out again at one end.
+fn unfold<'a>(signal: impl Iterator<Item = &'a f64>, filtered: impl Iterator<Item = &'a mut f64>, window: usize) {
+    let points = signal.take(window).enumerate().map(|(t, &value)| (t as f64, value));
+    let points: Vec<_> = points.filter(|(_, value)| value.is_finite()).collect();
+    let (slope, width) = (if 2 * points.len() > window { slope(&points) } else { 0.0 }, window as f64);
+    for (t, value) in filtered.take(window).enumerate() {
+        *value += slope * (width - t as f64 - 0.5).powi(3) / (3.0 * width * width);
+    }
+}
+
+/// Of the least-squares line.
+fn slope(points: &[(f64, f64)]) -> f64 {
+    let [(_, origin), _, ..] = *points else { return 0.0 };
+    let centre = points.iter().map(|(t, _)| t).sum::<f64>() / points.len() as f64;
+    let rise: f64 = points.iter().map(|(t, value)| (t - centre) * (value - origin)).sum();
+    rise / points.iter().map(|(t, _)| (t - centre).powi(2)).sum::<f64>()
 }
 
 /// Sums over `half` samples on either side, for `half` up to their number. The end samples repeat in the mirror.

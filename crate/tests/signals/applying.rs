@@ -48,7 +48,8 @@ fn removing_a_source_changes_nothing_else() {
 fn the_filter_removes_a_slope_and_keeps_gaps() {
     let mut signal: Vec<f64> = (0..500).map(|t| 6e4 + 3.0 * f64::from(t) + f64::from(t % 2)).collect();
     let filtered = highpass(&signal, 41);
-    assert!((40..460).all(|t| (filtered[t] - (t % 2) as f64 + 0.5).abs() < 1e-3));
+    let error = |t: usize| (filtered[t] - (t % 2) as f64 + 0.5).abs();
+    assert!((40..460).all(|t| error(t) < 1e-3) && (0..500).all(|t| error(t) < 0.05));
     signal[250] = f64::NAN;
     assert!(highpass(&signal, 41).iter().enumerate().all(|(t, value)| value.is_nan() == (t == 250)));
 }
