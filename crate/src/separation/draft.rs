@@ -5,6 +5,7 @@ use nalgebra::DMatrix;
 use super::data::Data;
 use super::evidence::Evidence;
 use super::pilot::{Pilot, usual_size};
+use super::shape::Shape;
 use super::spikes;
 use super::trail::Trail;
 use crate::estimators::deflation::Deflation;
@@ -21,7 +22,7 @@ const CHEAP_PASS: usize = 12_000_000;
 const FEW_CHANNELS: usize = 16;
 /// Outputs for each dependent pair, from which the pairs are lone ones.
 const LONE_PAIRS: usize = 8;
-/// How much larger the pilot gets when it showed too little structure.
+/// How much larger the pilot gets when it showed too little structure, or too few of some rare event.
 const GROWTH: usize = 8;
 /// A fourth moment above a Gaussian's by this much sends the learned score in first, since the range would wander.
 const HEAVY_TAIL: f32 = 4.5;
@@ -86,7 +87,8 @@ impl Draft {
             size = data.len().min(GROWTH * size);
             let wanted = options.sources.unwrap_or(k).min(draft.pilot.rank() - 1);
             let structured = draft.pilot.rank() - draft.best.evidence.noise_count();
-            if structured >= wanted || size < 2 * draft.pilot.len() || size > CHEAP_PASS / (k * k) || whole {
+            let thin = draft.best.evidence.shapes.iter().any(Shape::rests_on_a_few);
+            if (structured >= wanted && !thin) || size < 2 * draft.pilot.len() || size > CHEAP_PASS / (k * k) || whole {
                 return Ok(draft);
             }
         }
@@ -125,20 +127,12 @@ impl Trials<'_, '_> {
             Some(given) => Start { rows: completed(&unit_rows(pilot.on_white(given))), path: Vec::new(), near: true },
             None => self.rough_start(&pilot, 0),
         };
-        if let Some(other) =
+        if let Some(trimmed) =
             (self.options.method == Method::Auto && given.is_none()).then(|| spikes::trim(&pilot, data)).flatten()
         {
-            let other_start = self.rough_start(&other, 0);
-            let robust = pilot.on_white(&other.on_inputs(&other_start.rows));
-            let judged = |rows: &DMatrix<f64>| Evidence::gather(&pilot.white, rows).mutual_information(rows);
-            // Far samples are spikes if they point along no source, the outputs come out more independent when they
-            // are ignored, and more than noise is left without them.
-            if other.rank() > pilot.rank()
-                || (!spikes::are_peaks(&pilot.white.mixed(&robust))
-                    && judged(&robust) < judged(&start.rows)
-                    && Evidence::gather(&other.white, &other_start.rows).noise_count() < other.rank())
-            {
-                (pilot, start) = (other, other_start);
+            let trimmed_start = self.rough_start(&trimmed, 0);
+            if spikes::is_better_trimmed((&pilot, &start.rows), (&trimmed, &trimmed_start.rows)) {
+                (pilot, start) = (trimmed, trimmed_start);
             }
         }
         let best = self.search(&pilot, start, given.is_none());

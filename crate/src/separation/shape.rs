@@ -16,6 +16,8 @@ const SAMPLES_PER_SWING: f64 = 4.0;
 const REACHED: (f32, f32) = (0.04, 0.12);
 /// A bend from one sample to the next, in deviations, that a slow curve does not have.
 const ROUGH: f32 = 0.005;
+/// Samples at each end that are too few to show a direction reliably.
+const HANDFUL: usize = 8;
 /// The borders of the cells in which an output is compared with a Gaussian, as shares from either end.
 const CELLS: [f64; 7] = [0.004, 0.015, 0.05, 0.12, 0.22, 0.34, 0.45];
 
@@ -73,6 +75,12 @@ impl Shape {
         let width = |share: f64| self.quantile(1.0 - share) - self.quantile(share);
         // The ratio is 3.5 for a Gaussian and 5.7 for Laplace tails.
         !self.bounded && !self.repeats && !self.noise && width(0.01) > 4.5 * width(0.25)
+    }
+
+    /// Whether a handful of samples hold a third of its variance.
+    pub fn rests_on_a_few(&self) -> bool {
+        let ends = self.sorted.iter().take(HANDFUL).chain(self.sorted.iter().rev().take(HANDFUL));
+        3.0 * ends.map(|y| y * y).sum::<f32>() > self.sorted.len() as f32
     }
 
     /// The value below which this share of the output lies.

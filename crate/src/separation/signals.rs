@@ -8,6 +8,7 @@ use super::draft::{Draft, excess_information};
 use super::samples::{Fit, check, finish};
 use super::trail::Trail;
 use crate::model::{ErrorKind, Highpass, Method, Model, Observer, Options, Region, Result};
+use crate::signals::dropouts::Dropouts;
 use crate::signals::{delays, drift};
 
 /// The share of an output's variance that must be slow before a filtered view is worth a second draft.
@@ -17,7 +18,7 @@ const SLOW_SOURCE: f64 = 0.5;
 /// Drift that leaves less than this share of the variance is removed even from data that will not separate cleanly.
 const HEAVY_DRIFT: f64 = 0.4;
 /// Independent samples that each filtered output must have. The stumps that a filter leaves of slow waveforms have fewer.
-const FEWEST_AFTER_FILTER: f64 = 200.0;
+const FEWEST_AFTER_FILTER: f64 = 100.0;
 /// The mutual information for each output, in nats, below which two matrices are as good as the same.
 const SAME_MATRIX: f64 = 0.01;
 
@@ -32,6 +33,20 @@ pub fn fit_signals(
     if names.len() != channels.len() {
         return Err(ErrorKind::Option.because("There must be one name for each channel."));
     }
+    let Some(dropouts) = (options.method == Method::Auto).then(|| Dropouts::find(channels)).flatten() else {
+        return fit_in_best_view(channels, names, options, observer);
+    };
+    let model = fit_in_best_view(&slices(&dropouts.channels), names, options, observer)?;
+    Ok(Model { preparation: dropouts.notes(names).chain(model.preparation).collect(), ..model })
+}
+
+/// As they are, or without their drift.
+fn fit_in_best_view(
+    channels: &[&[f64]],
+    names: &[String],
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Model> {
     let n = channels[0].len();
     let span = span(options.region, n);
     let mut trail = Trail::new(observer);
@@ -85,20 +100,22 @@ fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
     let (before, after) = (&plain.best.evidence, &filtered.best.evidence);
     let outputs = after.shapes.len();
     let worst_leak = |draft: &Draft| draft.best.evidence.expected_leaks(1.0).into_iter().fold(0.0, f64::max);
+    let lively = after.shapes.iter().all(|shape| shape.timed >= FEWEST_AFTER_FILTER);
     let worth_it = if before.is_convincing() {
         // Where the filter took a source away, what is left in its place is noise, or still slow.
-        let whole = after.noise_count() == 0 && slowest_share(filtered) < SOME_DRIFT;
+        let whole =
+            after.noise_count() == 0 && lively && slowest_share(filtered) < SLOW_SOURCE.min(slowest_share(plain)) / 2.0;
         after.is_convincing()
             && whole
             && (slowest_share(plain) > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
     } else {
         // Data that neither view separates cleanly keeps its slow part, unless that drowns the rest.
-        let lively = after.shapes.iter().all(|shape| shape.timed >= FEWEST_AFTER_FILTER);
         let usable = 2 * after.noise_count() <= outputs && (after.boxed || lively);
         usable && (after.is_convincing() || variance_left(plain, filtered) < HEAVY_DRIFT)
     };
     // Drift does not repeat itself.
-    let slow_sources = 2 * before.shapes.iter().filter(|shape| shape.repeats).count() > before.shapes.len();
+    let waveforms = before.shapes.iter().filter(|shape| shape.repeats && 10.0 * shape.timed < before.samples as f64);
+    let slow_sources = 2 * waveforms.count() > before.shapes.len();
     worth_it
         && !slow_sources
         && (slowest_share(plain) < SLOW_SOURCE

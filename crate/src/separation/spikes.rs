@@ -1,6 +1,9 @@
 //! Spikes: lone samples that follow no mixing. A burst that lasts, such as a heartbeat or a blink, is a source.
 
+use nalgebra::DMatrix;
+
 use super::data::{Data, pick, slices};
+use super::evidence::Evidence;
 use super::pilot::Pilot;
 use super::shape::Shape;
 use crate::kernels::{Samples, outside};
@@ -50,12 +53,30 @@ pub fn trim(pilot: &Pilot, data: &Data) -> Option<Pilot> {
     (absurd || 4 * lone > 3 * far.len()).then_some(trimmed)
 }
 
+/// From each pilot and a rough fit on it. Far samples are spikes if they point along no source, the outputs come out
+/// more independent when they are ignored, and more than noise is left without them.
+pub fn is_better_trimmed((whole, rows): (&Pilot, &DMatrix<f64>), (trimmed, own): (&Pilot, &DMatrix<f64>)) -> bool {
+    if trimmed.rank() > whole.rank() {
+        return true;
+    }
+    let robust = whole.on_white(&trimmed.on_inputs(own));
+    let outputs = whole.white.mixed(&robust);
+    let absurd = outputs.rows().iter().any(|output| outside(output, -ABSURD, ABSURD).len() > 0);
+    if !absurd && are_peaks(&outputs) {
+        return false;
+    }
+    let noise = Evidence::gather(&trimmed.white, own).noise_count();
+    let judged = |rows: &DMatrix<f64>| Evidence::gather(&whole.white, rows).mutual_information(rows);
+    // Absurd values mislead the judge, and cannot be a source if every output has one without them.
+    (absurd && noise == 0) || (noise < trimmed.rank() && judged(&robust) < judged(rows))
+}
+
 /// Whether the far samples are nearly all far in one output alone, as the peaks of sparse sources are.
-pub fn are_peaks(outputs: &Samples) -> bool {
+fn are_peaks(outputs: &Samples) -> bool {
     let peaks = outputs.rows().iter().flat_map(|output| outside(output, -PEAK, PEAK));
     let far: Vec<(usize, f32)> = peaks.map(|(t, y)| (t, y.abs())).collect();
     let is_shared = |&&(t, size): &&(usize, f32)| outputs.rows().iter().filter(|y| y[t].abs() > size / 3.0).count() > 1;
-    10 * far.iter().filter(is_shared).count() < 3 * far.len() && far.iter().all(|hit| hit.1 < ABSURD)
+    10 * far.iter().filter(is_shared).count() < 3 * far.len()
 }
 
 fn squared_lengths(samples: &Samples) -> Vec<f32> {

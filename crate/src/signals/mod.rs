@@ -2,3 +2,4 @@
 
 pub mod delays;
 pub mod drift;
+pub mod dropouts;

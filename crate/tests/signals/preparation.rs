@@ -53,6 +53,47 @@ fn drift_is_filtered_out_unless_the_user_says_otherwise() {
 }
 
 #[test]
+fn waveforms_on_a_steep_drift() {
+    let wave = |shape: fn(f64) -> f64| (0..5000).map(|t| shape(f64::from(t) / 5000.0)).collect();
+    let sources = vec![wave(|t| (143.0 * t).sin()), wave(|t| (251.0 * t).sin().signum()), wave(|t| (61.3 * t).fract())];
+    for steepness in [0.003, 0.3] {
+        let known = Known::mixed(&sources).spoiled(|k, t, x| x + steepness * t as f64 * [1.0, -0.6, 0.4][k]);
+        known.assert_separated(&known.auto(), 35.0);
+    }
+}
+
+#[test]
+fn a_sensor_that_drops_out_leaves_a_gap() {
+    for dead in [0..1, 0..3] {
+        let stuck =
+            |k: usize, t: usize, x: f64| if dead.contains(&k) && (2000..2200).contains(&t) { 0.0 } else { x + 30.0 };
+        let known = Known::mixed(&draw(3, 5000, 2, laplace)).spoiled(stuck);
+        let model = known.auto();
+        known.assert_separated(&model, 30.0);
+        assert!(mentions(&model, "Input 1 sticks at 0") && mentions(&model, "200 rows with a gap"));
+    }
+}
+
+#[test]
+fn a_code_for_a_missing_value_is_left_out() {
+    for seed in 0..12 {
+        let (mut rng, mixing) = (Rng::with_seed(seed), of([[1.0, 0.3, 0.1], [0.2, 1.0, 0.2], [-0.2, 0.3, 1.0]]));
+        let known = Known::with(mixing, &draw(3, 5000, seed, laplace));
+        let known = known.spoiled(|_, _, value| if rng.f64() < 0.003 { -9999.0 } else { value });
+        known.assert_separated(&known.auto(), 28.0);
+    }
+}
+
+#[test]
+fn rare_events_in_noise_are_sources_and_not_spikes() {
+    let event = |rng: &mut Rng| 0.01 * gaussian(rng) + if rng.f64() < 0.002 { 0.5 + 0.5 * rng.f64() } else { 0.0 };
+    for seed in 0..8 {
+        let known = Known::mixed(&draw(3, 20_000, seed, event));
+        known.assert_separated(&known.auto(), 40.0);
+    }
+}
+
+#[test]
 fn rows_with_gaps_are_left_out_and_keep_their_place() {
     let known = Known::mixed(&draw(3, 4000, 5, uniform))
         .spoiled(|k, t, value| if k == 1 && t % 10 == 0 { f64::NAN } else { value });
