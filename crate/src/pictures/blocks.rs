@@ -1,14 +1,7 @@
 //! The view that the edge fit takes: means of blocks of pixels, and the differences between neighbouring blocks.
 
-use nalgebra::DMatrix;
-
-use crate::estimators::sparse::pairs;
+use super::patches::{PATCH, Patches};
 use crate::kernels::Samples;
-
-/// Blocks along the side of a patch: enough edges for a correlation, few enough that one layer often rules it.
-const PATCH: usize = 4;
-/// Edges inside a patch.
-const PATCH_EDGES: usize = 2 * PATCH * (PATCH - 1);
 
 /// Square tiles of block means. A block that is a gap in one input is NaN in all.
 #[derive(Clone)]
@@ -106,45 +99,5 @@ impl Blocks {
             }
         }
         Patches(self.differences(&pairs))
-    }
-}
-
-/// The edges of small patches, in which the outputs of a separation can be compared.
-pub struct Patches(Samples);
-
-impl Patches {
-    /// The most that one patch can count for, as a squared correlation.
-    const CEILING: f32 = 0.96;
-    /// An output this much weaker than another, in power, is too faint there for its likeness to matter.
-    const FAINT: f32 = 3e-4;
-
-    /// For each pair of outputs, how much their edges have in common: the mean of `-ln(1 - r^2)` over the busy
-    /// patches, where `r` is the correlation within a patch. Unrelated photographs give about 0.1.
-    /// The local gain of an input cancels out, so tone responses can be compared by it.
-    pub fn likeness(&self, unmixing: &DMatrix<f64>) -> DMatrix<f64> {
-        let outputs = self.0.mixed(unmixing);
-        let products = |i: usize, j: usize| -> Vec<f32> {
-            let patches = |i: usize| outputs.row(i).chunks_exact(PATCH_EDGES);
-            patches(i).zip(patches(j)).map(|(a, b)| crate::kernels::dot(a, b)).collect()
-        };
-        let powers: Vec<Vec<f32>> = (0..outputs.channels()).map(|i| products(i, i)).collect();
-        let means: Vec<f32> = powers.iter().map(|power| power.iter().sum::<f32>() / power.len() as f32).collect();
-        let mut likeness = DMatrix::zeros(powers.len(), powers.len());
-        for (i, j) in pairs(powers.len()) {
-            let (mut shared, mut total) = (0.0, f32::MIN_POSITIVE);
-            for ((a, b), both) in powers[i].iter().zip(&powers[j]).zip(products(i, j)) {
-                let (a, b, both) = (a / means[i], b / means[j], both / means[i].sqrt() / means[j].sqrt());
-                let squared = both * both / ((a + Self::FAINT * b) * (b + Self::FAINT * a));
-                // Quiet patches hold mostly noise, which all the outputs share.
-                let weight = (0.5 * (a + b)).min(1.0);
-                if squared.is_finite() {
-                    shared -= weight * libm::logf(1.0 - Self::CEILING * squared.min(1.0));
-                    total += weight;
-                }
-            }
-            likeness[(i, j)] = f64::from(shared / total);
-            likeness[(j, i)] = likeness[(i, j)];
-        }
-        likeness
     }
 }

@@ -36,10 +36,14 @@ fn layers_that_moved_separately_are_never_good() {
 #[test]
 fn three_layers_in_two_pictures_are_not_good() {
     let (layers, third) = (Layers::new(2), Scene::new(50));
-    let crowded = |weights: [f64; 2]| {
-        shot(SIZE, |x, y| [0, 1, 2].map(|p| 0.65 * layers.at(weights, x, y)[p] + 0.35 * third.at(x, y)[p]))
-    };
-    assert_ne!(fit(&files([[0.85, 0.15], [0.2, 0.8]].map(crowded).into())).verdict.level, Level::Good);
+    for share in [0.35, 0.12] {
+        let crowded = |weights: [f64; 2]| {
+            shot(SIZE, |x, y| {
+                [0, 1, 2].map(|p| (1.0 - share) * layers.at(weights, x, y)[p] + share * third.at(x, y)[p])
+            })
+        };
+        assert_ne!(fit(&files([[0.85, 0.15], [0.2, 0.8]].map(crowded).into())).verdict.level, Level::Good, "{share}");
+    }
 }
 
 #[test]

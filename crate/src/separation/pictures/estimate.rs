@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::PictureProblem;
-use super::edge_fit::EdgeFit;
+use super::edge_fit::{EdgeFit, patches};
 use super::judge::{Look, edge_verdict, edges_say_nothing, finds_no_mixing, looks};
 use super::view::View;
 use crate::estimators::cone;
@@ -164,7 +164,11 @@ impl Contest<'_> {
         let mut estimate = self.estimate(fit.rows.clone(), Estimator::Edges, note)?;
         let of_planes = |planes: &Vec<EdgeFit>| planes.iter().map(|plane| &plane.likeness).sum::<DMatrix<f64>>() / 3.0;
         let likeness = estimate.planes.as_ref().map_or_else(|| fit.likeness.clone(), of_planes);
-        estimate.verdict = edge_verdict(self.problem, fit, &likeness, &estimate.looks, &estimate.kept);
+        let shared = match estimate.planes {
+            None => patches(view.blocks(fit.side)).shared_layers(&fit.rows),
+            Some(_) => DMatrix::zeros(likeness.nrows(), likeness.ncols()),
+        };
+        estimate.verdict = edge_verdict(self.problem, fit, &[likeness, shared], &estimate.looks, &estimate.kept);
         Ok(estimate)
     }
 

@@ -23,6 +23,8 @@ const ALIKE: (f64, f64) = (0.3, 0.7);
 const GHOSTLY: (f64, f64) = (0.01, 0.15);
 /// A slant that holds this share of the edges is a further layer.
 const SLANTED: f64 = 0.018;
+/// So is a likeness of one sign in this share of the patches, which shows even a layer with no strong edges.
+const SHARED: f64 = 0.014;
 /// Blocks of two sizes that differ by this much of one source in another cannot both be right.
 const DISSENT: f64 = 0.1;
 /// The standard error allowed where lining up found nothing in common, which a true mix nearly always has.
@@ -81,11 +83,11 @@ pub(super) fn edges_say_nothing(looks: &[Look], kept: &[usize]) -> bool {
     (0..looks.len()).filter(edgeless).count() >= 2 && kept.iter().any(edgeless)
 }
 
-/// What is wrong with an edge fit, if anything. `likeness` is that of its outputs as they will be drawn.
+/// What is wrong with an edge fit, if anything. `likeness` and `shared` are of its outputs as they will be drawn.
 pub(super) fn edge_verdict(
     problem: &PictureProblem,
     fit: &EdgeFit,
-    likeness: &DMatrix<f64>,
+    [likeness, shared]: &[DMatrix<f64>; 2],
     looks: &[Look],
     kept: &[usize],
 ) -> Verdict {
@@ -93,11 +95,13 @@ pub(super) fn edge_verdict(
     let all_layers = looks.iter().all(|look| look.layer);
     let ghost = |i: &usize| looks[*i].layer && looks[*i].share < GHOSTLY.0 && worst(likeness, looks, &[*i]) > GHOSTLY.1;
     // The rim of a book lies along a slant on both of its sides.
-    let slanted = worst(&fit.slants, looks, kept) > SLANTED && !problem.alignment.has_mirror();
+    let further_layer = !problem.alignment.has_mirror()
+        && (worst(&fit.slants, looks, kept) > SLANTED
+            || (problem.dyes.is_none() && worst(shared, looks, kept) > SHARED));
     let (likeness, error) = (worst(likeness, looks, kept), worst(&fit.errors, looks, kept));
     if edges_say_nothing(looks, kept) {
         verdict.add(Level::Failed, "Two of the layers have no clear edges, so nothing tells them apart.");
-    } else if likeness > ALIKE.0 || slanted || kept.iter().any(ghost) {
+    } else if likeness > ALIKE.0 || further_layer || kept.iter().any(ghost) {
         verdict.add(
             if likeness > ALIKE.1 { Level::Failed } else { Level::Doubtful },
             "The sources still show traces of one another. There may be more layers than pictures, or a mix that \
