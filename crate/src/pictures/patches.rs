@@ -16,6 +16,9 @@ pub struct Patches(pub(super) Samples);
 /// Two outputs in one patch: the power of each and their product, where the mean power over the patches is 1.
 struct Overlap(f32, f32, f32);
 
+/// From the numbers of two outputs, and their patches.
+type Measure<'a> = &'a dyn Fn((usize, usize), &[Overlap]) -> f32;
+
 impl Overlap {
     /// The squared correlation. An output with less than the share `faint` of the other's power counts for little.
     fn squared(&self, faint: f32) -> f32 {
@@ -67,7 +70,7 @@ impl Patches {
         })
     }
 
-    fn for_pairs(&self, unmixing: &DMatrix<f64>, measure: &dyn Fn((usize, usize), &[Overlap]) -> f32) -> DMatrix<f64> {
+    fn for_pairs(&self, unmixing: &DMatrix<f64>, measure: Measure) -> DMatrix<f64> {
         let outputs = self.0.mixed(unmixing);
         let products = |i: usize, j: usize| -> Vec<f32> {
             let patches = |i: usize| outputs.row(i).chunks_exact(PATCH_EDGES);
