@@ -102,13 +102,19 @@ test("the eight EEG channels among counters and clocks, and the blinks in one so
   expect(model.channels).toEqual(Array.from({ length: 8 }, (_, i) => `EXG Channel ${i}`));
   expect(model.highpass).not.toBeNull();
   // A run of blinks, each some 50 samples long. Summing over 25 of them takes out the mains hum.
-  const blinks = (source) => {
-    const sum = (at) => source.slice(at, at + 25).reduce((a, b) => a + b);
-    return Array.from({ length: 320 }, (_, t) => (sum(1230 + t) - sum(1255 + t)) ** 2).reduce((a, b) => a + b);
+  const blinks = (signal) => {
+    const sum = (at) => signal.slice(at, at + 25).reduce((a, b) => a + b);
+    return Array.from({ length: 320 }, (_, t) => sum(1230 + t) - sum(1255 + t));
   };
-  const sources = Object.values(data.readCsv(here.read("out/sources.csv"))).slice(1);
-  const onForehead = sources.map((source, i) => blinks(source) * model.mixing[0][i] ** 2);
-  expect(Math.max(...onForehead) / onForehead.reduce((a, b) => a + b)).toBeGreaterThan(0.7);
+  const sources = Object.values(data.readCsv(here.read("out/sources.csv")))
+    .slice(1)
+    .map(blinks);
+  const onForehead = (removed) => {
+    const rebuilt = (weights, t) => sources.reduce((sum, s, i) => sum + (i === removed ? 0 : weights[i] * s[t]), 0);
+    const values = model.mixing.slice(0, 2).flatMap((weights) => sources[0].map((_, t) => rebuilt(weights, t)));
+    return values.reduce((sum, value) => sum + value ** 2, 0);
+  };
+  expect(Math.min(...sources.map((_, i) => onForehead(i))) / onForehead()).toBeLessThan(0.25);
 });
 
 test.each([
