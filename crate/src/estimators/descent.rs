@@ -67,7 +67,7 @@ fn inner(a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
     a.dot(&b)
 }
 
-/// `a + scale x b`.
+/// `a + scale x b`, where `b` may lack the last columns.
 #[inline(never)]
 fn plus(mut a: DMatrix<f64>, scale: f64, b: &DMatrix<f64>) -> DMatrix<f64> {
     a.as_mut_slice().iter_mut().zip(b.as_slice()).for_each(|(a, b)| *a += scale * b);
@@ -122,14 +122,18 @@ fn remember(memory: &mut VecDeque<Secant>, from: &Point, to: &Point) {
 
 /// None where the rows are dependent, or the numbers overflow.
 fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: f64) -> Option<Point> {
-    let rows = w.columns(0, channels);
-    let gram = (rows * rows.transpose()).cholesky()?;
-    let volume = gram.ln_determinant() / 2.0;
-    let (value, mut gradient) = spread.measure(&w, ceiling + volume);
-    let mut weights = gradient.columns_mut(0, channels);
-    weights -= gram.solve(&rows);
-    let value = value - volume;
-    (value.is_finite() && gradient.sum().is_finite()).then_some(Point { w, value, gradient })
+    let (volume, inverse) = volume(w.columns(0, channels).into_owned())?;
+    let (value, gradient) = spread.measure(&w, ceiling + volume);
+    let (value, gradient) = (value - volume, plus(gradient, -1.0, &inverse));
+    (value.is_finite() && inner(&gradient, &gradient).is_finite()).then_some(Point { w, value, gradient })
+}
+
+/// `1/2 log det(W W')` and its gradient.
+#[inline(never)]
+fn volume(mut rows: DMatrix<f64>) -> Option<(f64, DMatrix<f64>)> {
+    let gram = (&rows * rows.transpose()).cholesky()?;
+    gram.solve_mut(&mut rows);
+    Some((gram.ln_determinant() / 2.0, rows))
 }
 
 fn direction(spread: &dyn Spread, here: &Point, memory: &VecDeque<Secant>, channels: usize) -> DMatrix<f64> {
@@ -154,27 +158,41 @@ fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, 
     let frame = completed(&w.columns(0, channels).into_owned());
     let g = gradient.columns(0, channels) * frame.transpose();
     let curvatures: Vec<Curvature> = (0..p).map(|i| spread.curvature(i)).collect();
-    let mut e = DMatrix::zeros(p, channels);
-    let mut result = DMatrix::zeros(p, w.ncols());
+    let (mut e, mut offsets) = (DMatrix::zeros(p, channels), Vec::new());
     for (i, curvature) in curvatures.iter().enumerate() {
-        for (j, other) in curvatures[..i].iter().enumerate() {
-            let (a, b) = (curvature.across, other.across);
-            let lift = (LEAST_CURVATURE - 2.0 * (a * b - 1.0) / (a + b + ((a - b).powi(2) + 4.0).sqrt())).max(0.0);
-            let (a, b) = (a + lift, b + lift);
-            e[(i, j)] = (b * g[(i, j)] - g[(j, i)]) / (a * b - 1.0);
-            e[(j, i)] = (a * g[(j, i)] - g[(i, j)]) / (a * b - 1.0);
-        }
-        for j in p..channels {
-            e[(i, j)] = g[(i, j)] / (curvature.across - 1.0).max(LEAST_CURVATURE);
-        }
+        solve_row(i, &curvatures, &g, &mut e);
         if has_offset {
-            let own = curvature.own.try_inverse().unwrap_or_else(Matrix2::zeros);
-            let step = own * Vector2::new(g[(i, i)], gradient[(i, channels)]);
-            (e[(i, i)], result[(i, channels)]) = (step.x, step.y);
+            let step = solve_own(curvature, Vector2::new(g[(i, i)], gradient[(i, channels)]));
+            e[(i, i)] = step.x;
+            offsets.push(step.y);
         }
     }
-    result.columns_mut(0, channels).copy_from(&(e * frame));
-    result
+    // Columns lie one after another, so the offsets simply follow the weights.
+    let mut entries: Vec<f64> = (e * frame).data.into();
+    entries.extend(offsets);
+    DMatrix::from_vec(p, w.ncols(), entries)
+}
+
+/// Row i of the step, but for its own entry.
+#[inline(never)]
+fn solve_row(i: usize, curvatures: &[Curvature], g: &DMatrix<f64>, e: &mut DMatrix<f64>) {
+    let own = curvatures[i].across;
+    for (j, other) in curvatures[..i].iter().enumerate() {
+        let (a, b) = (own, other.across);
+        let lift = (LEAST_CURVATURE - 2.0 * (a * b - 1.0) / (a + b + ((a - b).powi(2) + 4.0).sqrt())).max(0.0);
+        let (a, b) = (a + lift, b + lift);
+        e[(i, j)] = (b * g[(i, j)] - g[(j, i)]) / (a * b - 1.0);
+        e[(j, i)] = (a * g[(j, i)] - g[(i, j)]) / (a * b - 1.0);
+    }
+    for j in curvatures.len()..g.ncols() {
+        e[(i, j)] = g[(i, j)] / (own - 1.0).max(LEAST_CURVATURE);
+    }
+}
+
+/// The step in an output's own scale and offset.
+#[inline(never)]
+fn solve_own(curvature: &Curvature, gradient: Vector2<f64>) -> Vector2<f64> {
+    curvature.own.try_inverse().unwrap_or_else(Matrix2::zeros) * gradient
 }
 
 /// A point along the direction that is lower, and past the steep part if there is room (the weak Wolfe conditions).

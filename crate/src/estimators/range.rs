@@ -179,7 +179,8 @@ impl Output {
         let (first_rank, first_density) = *self.first.get_or_insert((rank, self.density));
         // A density that has thinned out since the first rung goes on doing so between there and rank m.
         let thinning = (first_density / self.density).ln() / (first_rank / rank).ln().max(1.0) - CHANCE_THINNING;
-        let density = self.density * (self.m as f64 / rank).powf((thinning * STEEPENING).clamp(0.0, 1.0));
+        let loss = if thinning > 0.0 { (self.m as f64 / rank).powf((thinning * STEEPENING).min(1.0)) } else { 1.0 };
+        let density = self.density * loss;
         (2 * self.m + channels) as f64 / density.powi(2)
     }
 

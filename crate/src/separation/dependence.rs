@@ -155,8 +155,10 @@ impl Features {
         let (count, n) = (features.channels(), features.len());
         // Chance passes this about once in a thousand fits. Products of sizes are skewed, which tells with many pairs.
         let threshold = (2.0 * (50.0 * (count * count * count) as f64).ln() / n as f64).sqrt().max(WEAK_DEPENDENCE);
-        let mut suspects: Vec<(usize, usize)> = (0..count).flat_map(|b| (0..b / 2 * 2).map(move |a| (a, b))).collect();
-        suspects.retain(|&pair| correlations[pair].abs() > threshold);
+        let mut suspects = Pairs::new();
+        for b in 0..count {
+            suspects.extend((0..b / 2 * 2).map(|a| (a, b)).filter(|&pair| correlations[pair].abs() > threshold));
+        }
         let strongest = ascending(suspects.iter().map(|&pair| -correlations[pair].abs()));
         suspects = strongest.into_iter().take(SUSPECTS).map(|s| suspects[s]).collect();
         suspects.retain(|&(a, b)| {
