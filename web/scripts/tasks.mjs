@@ -65,9 +65,7 @@ function lint() {
   run("cargo", "clippy", "--locked", "--lib", "--target", WASM_TARGET, "--", "-D", "warnings");
   tool("@biomejs/biome", "ci", "--error-on-warnings");
   tool("typescript", "-p", "tsconfig.json");
-  if (!output("ruff", "--version")) return console.log("ruff is not installed, so the Python files were not checked.");
-  run("ruff", "check", "tests");
-  run("ruff", "format", "--check", "tests");
+  run(process.execPath, "web/scripts/ruff.mjs");
 }
 
 function test() {
