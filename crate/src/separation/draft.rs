@@ -145,7 +145,8 @@ impl Trials<'_, '_> {
         let first = self.estimator.unwrap_or_else(|| if has_heavy_tail(pilot, &start.rows) { Learned } else { Range });
         let mut best = self.attempt(pilot, first, &start);
         if free && first == Range && !(best.evidence.boxed && pilot.len() >= SURE_OF_BOUNDS) {
-            let near = Start { rows: best.solution.rows.clone(), path: best.path.clone(), near: best.is_settled() };
+            // Light tails hold their information at the very ends, which coarse knots would miss.
+            let near = Start { rows: best.solution.rows.clone(), path: best.path.clone(), near: true };
             best = better(best, self.attempt(pilot, Learned, &near));
         }
         // One start can end at a saddle or a false minimum, above all with dependent sources.
@@ -249,13 +250,4 @@ fn has_heavy_tail(pilot: &Pilot, rows: &DMatrix<f64>) -> bool {
         output.iter_mut().for_each(|y| *y *= *y);
         dot(&output, &output) > HEAVY_TAIL * output.len() as f32
     })
-}
-
-/// The mutual information that `unmixing` leaves on a draft's pilot, beyond what the draft's own matrix leaves.
-pub fn excess_information(draft: &Draft, unmixing: &DMatrix<f64>) -> f64 {
-    let rows = unit_rows(draft.pilot.on_white(unmixing));
-    if !(rows.is_square() && draft.best.solution.rows.is_square()) {
-        return f64::INFINITY;
-    }
-    Evidence::gather(&draft.pilot.white, &rows).mutual_information(&rows) - draft.best.mutual_information()
 }

@@ -9,6 +9,13 @@ const TOLERABLE_LEAK: f64 = 0.016;
 /// Independent samples after which outputs that look Gaussian are taken to be so.
 const SURE_OF_NOISE: f64 = 1000.0;
 
+/// What ties outputs together in time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Link {
+    Echo,
+    Rhythm,
+}
+
 pub struct Findings<'a> {
     pub draft: &'a Draft,
     /// The draft's outputs that the result has.
@@ -16,7 +23,7 @@ pub struct Findings<'a> {
     /// How many samples the fit saw for each that the judge did.
     pub ratio: f64,
     pub converged: bool,
-    pub delays: bool,
+    pub link: Option<Link>,
     pub unmixed: bool,
 }
 
@@ -49,11 +56,18 @@ impl Findings<'_> {
     fn add_doubts(&self, verdict: &mut Verdict) {
         let evidence = &self.draft.best.evidence;
         let kept_shapes = || self.kept.iter().map(|&i| &evidence.shapes[i]);
-        if self.delays {
+        if self.link == Some(Link::Echo) {
             verdict.add(
                 Level::Doubtful,
                 "The outputs still echo one another with a delay, as with microphones in a room or any signal that \
                  travels between the sensors, and no single matrix can undo that. Use sensors that pick up each source at the same instant.",
+            );
+        }
+        if self.link == Some(Link::Rhythm) {
+            verdict.add(
+                Level::Doubtful,
+                "Some outputs still share a rhythm, so they are still mixed. Sources that fade or swell together do \
+                 that: try fitting on a span where they are steady, or adding inputs.",
             );
         }
         let noise = kept_shapes().filter(|shape| shape.noise).count();

@@ -10,6 +10,7 @@ mod data;
 mod dependence;
 mod draft;
 mod evidence;
+mod filtering;
 mod findings;
 
 pub mod pictures;

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::data::Data;
 use super::draft::Draft;
-use super::findings::{self, Findings};
+use super::findings::{self, Findings, Link};
 use super::refine::refine;
 use super::trail::Trail;
 use super::unmixed::inputs_as_they_are;
@@ -40,7 +40,7 @@ pub fn fit_samples(
     let names: Vec<String> = (1..=channels.len()).map(|i| format!("input {i}")).collect();
     let (data, mut trail) = (Data::new(channels)?, Trail::new(observer));
     let draft = Draft::new(&data, start, options, &mut trail)?;
-    finish(&draft, &data, &names, options, &mut trail, |_| false)
+    finish(&draft, &data, &names, options, &mut trail, |_| None)
 }
 
 pub(super) fn check(channels: &[&[f64]], options: &Options) -> Result<()> {
@@ -67,14 +67,14 @@ pub(super) fn check_lengths<T>(channels: &[&[T]]) -> Result<()> {
     }
 }
 
-/// `has_delays` says whether the outputs of a matrix still echo one another.
+/// `link_in_time` says what still ties the outputs of a matrix together from one moment to another.
 pub(super) fn finish(
     draft: &Draft,
     data: &Data,
     names: &[String],
     options: &Options,
     trail: &mut Trail,
-    has_delays: impl FnOnce(&DMatrix<f64>) -> bool,
+    link_in_time: impl FnOnce(&DMatrix<f64>) -> Option<Link>,
 ) -> Result<Fit> {
     let (k, evidence) = (names.len(), &draft.best.evidence);
     let mut kept = most_structured(draft, options);
@@ -84,10 +84,10 @@ pub(super) fn finish(
         return Err(ErrorKind::Input.because("The values span too wide a range to compute with: rescale them."));
     }
 
-    // An echo of another source would have blurred an output's bounds.
+    // Any trace of another source would have blurred an output's bounds.
     let unbounded: Vec<usize> = (0..kept.len()).filter(|&r| !evidence.shapes[kept[r]].bounded).collect();
-    let delays = unbounded.len() > 1 && has_delays(&unmixing.select_rows(&unbounded));
-    let may_be_unmixed = options.method == Method::Auto && kept.len() == k && !delays;
+    let link = (unbounded.len() > 1).then(|| link_in_time(&unmixing.select_rows(&unbounded))).flatten();
+    let may_be_unmixed = options.method == Method::Auto && kept.len() == k && link.is_none();
     let as_they_are = may_be_unmixed.then(|| inputs_as_they_are(draft, &unmixing, data)).flatten();
     if let Some(inputs) = &as_they_are {
         unmixing = DMatrix::identity(k, k);
@@ -98,7 +98,7 @@ pub(super) fn finish(
         kept: &kept,
         ratio: data.len() as f64 / draft.pilot.len() as f64,
         converged: refined.solution.converged,
-        delays,
+        link,
         unmixed: as_they_are.is_some(),
     };
     let whole = kept.len() < k && refined.spikes.is_empty() && draft.pilot.len() < data.len();

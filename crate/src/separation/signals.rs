@@ -4,23 +4,14 @@ use nalgebra::DMatrix;
 
 use super::convention::{mixing_for, rescale, strongest_first};
 use super::data::{Data, slices};
-use super::draft::{Draft, excess_information};
+use super::draft::Draft;
+use super::filtering::{is_better_filtered, may_drift};
+use super::findings::Link;
 use super::samples::{Fit, check, finish};
 use super::trail::Trail;
 use crate::model::{ErrorKind, Highpass, Method, Model, Observer, Options, Region, Result};
 use crate::signals::dropouts::Dropouts;
-use crate::signals::{delays, drift};
-
-/// The share of an output's variance that must be slow before a filtered view is worth a second draft.
-const SOME_DRIFT: f64 = 0.03;
-/// An output with more slow variance than this is itself a slow source, which the filter would remove.
-const SLOW_SOURCE: f64 = 0.5;
-/// Drift that leaves less than this share of the variance is removed even from data that will not separate cleanly.
-const HEAVY_DRIFT: f64 = 0.4;
-/// Independent samples that each filtered output must have. The stumps that a filter leaves of slow waveforms have fewer.
-const FEWEST_AFTER_FILTER: f64 = 100.0;
-/// The mutual information for each output, in nats, below which two matrices are as good as the same.
-const SAME_MATRIX: f64 = 0.01;
+use crate::signals::{delays, drift, lags};
 
 /// Fits a model to channels of equal length, with one name each. A value that is not finite is a gap.
 pub fn fit_signals(
@@ -55,8 +46,8 @@ fn fit_in_best_view(
     };
     let plain = Data::new(&channels.iter().map(|channel| &channel[span.clone()]).collect::<Vec<_>>())?;
     let finished = |draft: &Draft, data: &Data, window: Option<usize>, trail: &mut Trail| {
-        let has_delays = |unmixing: &DMatrix<f64>| delays::echo(unmixing, &data.mean, &data.channels());
-        model(finish(draft, data, names, options, trail, has_delays)?, names, options, window)
+        let fit = finish(draft, data, names, options, trail, |unmixing| link_in_time(unmixing, data))?;
+        model(fit, names, options, window)
     };
 
     if let Some(window) = options.highpass.filter(|&window| window > 0) {
@@ -81,51 +72,16 @@ fn fit_in_best_view(
     finished(&draft, &plain, None, &mut trail)
 }
 
+fn link_in_time(unmixing: &DMatrix<f64>, data: &Data) -> Option<Link> {
+    let (mean, channels) = (&data.mean, &data.channels());
+    if delays::echo(unmixing, mean, channels) {
+        return Some(Link::Echo);
+    }
+    lags::share_a_rhythm(unmixing, mean, channels).then_some(Link::Rhythm)
+}
+
 fn span(region: Option<Region>, n: usize) -> std::ops::Range<usize> {
     region.map_or(0..n, |region| (region.left * n as f64).round() as usize..(region.right * n as f64).round() as usize)
-}
-
-fn slowest_share(draft: &Draft) -> f64 {
-    let outputs = draft.pilot.white.mixed(&draft.best.solution.rows);
-    outputs.rows().iter().map(|output| drift::slow_share(output)).fold(0.0, f64::max)
-}
-
-fn may_drift(draft: &Draft) -> bool {
-    !draft.best.evidence.boxed && draft.pilot.len() >= drift::SHORTEST && slowest_share(draft) > SOME_DRIFT
-}
-
-/// A filter leaves the mixing as it is, so a matrix that is right for the plain signals is right for the filtered
-/// ones too. If those want another, the slow part does not follow the mixing: it is drift.
-fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
-    let (before, after) = (&plain.best.evidence, &filtered.best.evidence);
-    let outputs = after.shapes.len();
-    let worst_leak = |draft: &Draft| draft.best.evidence.expected_leaks(1.0).into_iter().fold(0.0, f64::max);
-    let lively = after.shapes.iter().all(|shape| shape.timed >= FEWEST_AFTER_FILTER);
-    let worth_it = if before.is_convincing() {
-        // Where the filter took a source away, what is left in its place is noise, or still slow.
-        let whole =
-            after.noise_count() == 0 && lively && slowest_share(filtered) < SLOW_SOURCE.min(slowest_share(plain)) / 2.0;
-        after.is_convincing()
-            && whole
-            && (slowest_share(plain) > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
-    } else {
-        // Data that neither view separates cleanly keeps its slow part, unless that drowns the rest.
-        let usable = 2 * after.noise_count() <= outputs && (after.boxed || lively);
-        usable && (after.is_convincing() || variance_left(plain, filtered) < HEAVY_DRIFT)
-    };
-    // Drift does not repeat itself.
-    let waveforms = before.shapes.iter().filter(|shape| shape.repeats && 10.0 * shape.timed < before.samples as f64);
-    let slow_sources = 2 * waveforms.count() > before.shapes.len();
-    worth_it
-        && !slow_sources
-        && (slowest_share(plain) < SLOW_SOURCE
-            || excess_information(filtered, &plain.unmixing()) > SAME_MATRIX * outputs as f64)
-}
-
-/// The mean share of an input's variance that the filter leaves.
-fn variance_left(plain: &Draft, filtered: &Draft) -> f64 {
-    let [before, after] = [plain, filtered].map(|draft| draft.pilot.whitening.covariance.diagonal());
-    after.zip_map(&before, |after, before| if before > 0.0 { after / before } else { 0.0 }).mean()
 }
 
 fn model(fit: Fit, names: &[String], options: &Options, window: Option<usize>) -> Result<Model> {

@@ -3,3 +3,4 @@
 pub mod delays;
 pub mod drift;
 pub mod dropouts;
+pub mod lags;

@@ -63,6 +63,17 @@ fn waveforms_on_a_steep_drift() {
 }
 
 #[test]
+fn a_ramp_that_is_one_of_the_sources_stays() {
+    for seed in 0..6 {
+        let sources = [draw(2, 4000, seed, uniform), vec![(0..4000).map(f64::from).collect()]].concat();
+        let known = Known::conditioned(&sources, 3.0, seed);
+        let model = known.auto();
+        known.assert_separated(&model, 40.0);
+        assert_eq!(model.highpass, None);
+    }
+}
+
+#[test]
 fn a_sensor_that_drops_out_leaves_a_gap() {
     for dead in [0..1, 0..3] {
         let stuck =

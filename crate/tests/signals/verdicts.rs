@@ -76,6 +76,18 @@ fn delays_between_microphones() {
 }
 
 #[test]
+fn tones_that_fade_together_are_separated_or_doubted() {
+    let fading = |tone: &Vec<f64>| tone.iter().zip(0..).map(|(y, t)| y * (-f64::from(t) / 1300.0).exp()).collect();
+    for seed in 0..4 {
+        let known = Known::conditioned(&sines(3, 4000, seed).iter().map(fading).collect(), 3.0, seed);
+        let model = known.auto();
+        if known.sir(&model) < 20.0 {
+            assert_doubted(&model, "rhythm");
+        }
+    }
+}
+
+#[test]
 fn random_walks() {
     for seed in 0..4 {
         let mut level = 0.0;
