@@ -66,8 +66,8 @@ impl Findings<'_> {
         if self.link == Some(Link::Rhythm) {
             verdict.add(
                 Level::Doubtful,
-                "Some outputs still share a rhythm, so they are still mixed. Sources that fade or swell together do \
-                 that: try fitting on a span where they are steady, or adding inputs.",
+                "Some outputs share a rhythm, so they are related or still mixed. If the sources fade or swell \
+                 together, try fitting on a span where they are steady.",
             );
         }
         let noise = kept_shapes().filter(|shape| shape.noise).count();
