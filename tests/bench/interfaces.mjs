@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { applyToFiles, inspectFiles, separate, separateFiles, transform } from "minrange";
 import { readJson, root } from "../../web/scripts/shell.mjs";
+import { readChannels } from "./arrays.mjs";
 
 /** AVOSICA's cost grows with the square of the channels, and past this it would take most of the run. */
 const AVOSICA_WORK = 10_000_000;
@@ -35,20 +36,22 @@ function stopwatch() {
 export async function benchmarkPackage(inputs) {
   const { rows, time } = stopwatch();
   for (const input of inputs) {
-    const files = input.files.map((path) => ({ name: basename(path), bytes: new Uint8Array(readFileSync(path)) }));
     if (!input.channels) {
+      const files = input.files.map((path) => ({ name: basename(path), bytes: new Uint8Array(readFileSync(path)) }));
       await time("read", input, () => inspectFiles(files));
       const { model } = await time("separate", input, () => separateFiles(files));
       await time("apply", input, () => applyToFiles(model, files));
       continue;
     }
-    const samples = new Float64Array(files[0].bytes.buffer);
-    const length = samples.length / input.channels;
-    const channels = Array.from({ length: input.channels }, (_, i) => samples.slice(i * length, (i + 1) * length));
+    const channels = readChannels(input.files[0], input.channels);
     const { model } = await time("auto", input, () => separate(channels), 5);
     if (!input.name.startsWith("laplace")) {
       await time("range", input, () => separate(channels, { method: "range" }), 5);
-      if (samples.length * input.channels <= AVOSICA_WORK) {
+      const script = [join(root, "tests/bench/first-calls.mjs"), input.files[0], String(input.channels), "range"];
+      const early = Array.from({ length: 5 }, () => Number(execFileSync(process.execPath, script)));
+      const value = early.sort((a, b) => a - b)[2];
+      rows.push({ feature: "range, first calls", input: input.name, value, unit: "ms", peer: input.peer.range });
+      if (channels[0].length * input.channels ** 2 <= AVOSICA_WORK) {
         await time("avosica", input, () => separate(channels, { method: "avosica" }), 1);
       }
     }

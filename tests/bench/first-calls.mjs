@@ -1,0 +1,12 @@
+// `node first-calls.mjs FILE CHANNELS METHOD`: the median milliseconds of a new process's second to sixth calls.
+import { separate } from "minrange";
+import { readChannels } from "./arrays.mjs";
+
+const [path, count, method] = process.argv.slice(2);
+const [channels, times] = [readChannels(path, Number(count)), []];
+for (let call = 0; call < 6; call++) {
+  const start = performance.now();
+  await separate(channels, { method });
+  times.push(performance.now() - start);
+}
+console.log(String(times.slice(1).sort((a, b) => a - b)[2]));
