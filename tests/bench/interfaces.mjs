@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { applyToFiles, inspectFiles, separate, separateFiles, transform } from "minrange";
 import { readJson, root } from "../../web/scripts/shell.mjs";
 import { readChannels } from "./arrays.mjs";
+import { median } from "./median.mjs";
 
 /** AVOSICA's cost grows with the square of the channels, and past this it would take most of the run. */
 const AVOSICA_WORK = 10_000_000;
@@ -26,7 +27,7 @@ function stopwatch() {
       result = await job();
       times.push(performance.now() - start);
     }
-    const value = times.sort((a, b) => a - b)[runs >> 1];
+    const value = median(times);
     rows.push({ feature, input: input.name, value, unit: "ms", peer: input.peer[feature] });
     return result;
   }
@@ -49,7 +50,7 @@ export async function benchmarkPackage(inputs) {
       await time("range", input, () => separate(channels, { method: "range" }), 5);
       const script = [join(root, "tests/bench/first-calls.mjs"), input.files[0], String(input.channels), "range"];
       const early = Array.from({ length: 5 }, () => Number(execFileSync(process.execPath, script)));
-      const value = early.sort((a, b) => a - b)[2];
+      const value = median(early);
       rows.push({ feature: "range, first calls", input: input.name, value, unit: "ms", peer: input.peer.range });
       if (channels[0].length * input.channels ** 2 <= AVOSICA_WORK) {
         await time("avosica", input, () => separate(channels, { method: "avosica" }), 1);

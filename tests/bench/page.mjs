@@ -6,12 +6,11 @@ import { fileURLToPath } from "node:url";
 import { serve } from "../browser/site.mjs";
 import { launchChromium } from "../support/browsers.mjs";
 import { random } from "../support/mixtures.mjs";
+import { median } from "./median.mjs";
 
 /** Milliseconds. */
 const PATIENCE = 300_000;
 const REPEATS = 3;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs in the page before its own code, and notes when things happen. */
 function instrument() {

@@ -50,3 +50,8 @@ pub fn completed(rows: &DMatrix<f64>) -> DMatrix<f64> {
     basis.rows_mut(0, p).copy_from(rows);
     basis
 }
+
+/// Each pair of numbers under `count`, once, with the larger first.
+pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|i| (0..i).map(move |j| (i, j)))
+}

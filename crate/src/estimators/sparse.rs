@@ -7,7 +7,7 @@
 
 use nalgebra::{DMatrix, DVector, Matrix2, Vector2};
 
-use super::Watch;
+use super::{Watch, pairs};
 use crate::kernels::{Samples, ascending, dot, nth_largest, rotate};
 
 /// The share of the edges that is fitted. Weak edges are mostly noise, which pulls the fit towards the inputs.
@@ -203,11 +203,6 @@ impl Sparse {
         }
         errors
     }
-}
-
-/// Each pair of numbers under `count`, once.
-pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..count).flat_map(|i| (0..i).map(move |j| (i, j)))
 }
 
 /// The size under which the quietest edges of an output lie.

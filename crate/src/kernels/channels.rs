@@ -5,6 +5,7 @@ use wide::{f32x4, f64x2};
 
 use super::Samples;
 use super::tiles::{self, TILE, Tile, Weights};
+use crate::slices;
 
 /// How many times larger than an output its terms may be before single precision is too coarse.
 /// At this ratio the rounding is still 110 dB below the output.
@@ -28,6 +29,11 @@ pub fn mean(values: &[f64]) -> f64 {
     first + total / values.len() as f64
 }
 
+/// The samples of each channel at these positions.
+pub fn pick(channels: &[&[f64]], positions: &[usize]) -> Vec<Vec<f64>> {
+    channels.iter().map(|channel| positions.iter().map(|&t| channel[t]).collect()).collect()
+}
+
 /// The mean and covariance of the rows that have no gap.
 pub fn moments(channels: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
     let (k, n) = (channels.len(), channels.first().map_or(0, |channel| channel.len()));
@@ -35,8 +41,7 @@ pub fn moments(channels: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
     if centre.iter().any(|value| !value.is_finite()) {
         let whole: Vec<usize> = (0..n).filter(|&t| channels.iter().all(|channel| channel[t].is_finite())).collect();
         if whole.len() < n {
-            let kept: Vec<Vec<f64>> = channels.iter().map(|c| whole.iter().map(|&t| c[t]).collect()).collect();
-            return moments(&kept.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            return moments(&slices(&pick(channels, &whole)));
         }
     }
     let mut block = vec![[0.0; TILE]; k];

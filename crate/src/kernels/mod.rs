@@ -8,7 +8,7 @@ mod ramps;
 mod samples;
 mod tiles;
 
-pub use channels::{combine, mean, moments, project};
+pub use channels::{combine, mean, moments, pick, project};
 pub use marks::{Marks, outside};
 pub use order::{Outer, ascending, extremes, nth_largest, sorted};
 pub use points::Points;

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::estimators::sparse::pairs;
+use crate::estimators::pairs;
 use crate::kernels::{Samples, dot};
 
 /// Blocks along the side of a patch: enough edges for a correlation, few enough that one layer often rules it.

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{File, Shape, cells, colour_picture, covering, mixed, music, picture, slices};
+use super::{File, Shape, cells, colour_picture, covering, mixed, music, picture};
 use crate::estimators::densities::gaussian;
 use crate::formats::{self, SoundDepth};
 use crate::model::{ErrorKind, Picture, Pixels, Result};
+use crate::slices;
 
 /// The samples of the first screen. All are simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

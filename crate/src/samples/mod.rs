@@ -12,6 +12,7 @@ pub use shapes::Shape;
 
 use crate::formats;
 use crate::model::{Picture, PictureMeta, Pixels, Result};
+use crate::slices;
 
 /// A file made in memory, to be opened like any other.
 pub struct File {
@@ -32,10 +33,6 @@ impl File {
         let columns: Vec<Vec<f64>> = columns.iter().map(rounded).collect();
         Self::written(name, |out| formats::write_csv(out, names, &slices(&columns)))
     }
-}
-
-fn slices(rows: &[Vec<f64>]) -> Vec<&[f64]> {
-    rows.iter().map(Vec::as_slice).collect()
 }
 
 fn picture((width, height): (usize, usize), planes: usize, pixels: Pixels) -> Picture {

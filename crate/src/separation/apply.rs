@@ -2,12 +2,12 @@
 
 use nalgebra::DMatrix;
 
-use super::data::slices;
 use super::samples::check_lengths;
 use crate::formats::check_model;
 use crate::kernels::{combine, moments};
 use crate::model::{ErrorKind, Model, Result};
 use crate::signals::drift::highpass;
+use crate::slices;
 
 /// The sources: `unmixing x (channels - mean)`, after the model's filter if it has one. A row with a gap gives NaN.
 pub fn transform(model: &Model, channels: &[&[f64]]) -> Result<Vec<Vec<f32>>> {

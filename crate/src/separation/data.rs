@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use fastrand::Rng;
 
-use crate::kernels;
+use crate::kernels::{self, pick};
 use crate::model::{ErrorKind, Result};
+use crate::slices;
 
 /// With fewer samples than this, or than four for each channel, any matrix fits.
 const FEWEST_SAMPLES: usize = 16;
@@ -58,14 +59,6 @@ impl<'a> Data<'a> {
         let share = |a: usize, b: usize| (b - a) as f64 / (self.len() - left_out.len()) as f64;
         self.columns.iter().map(|c| runs.iter().map(|&(a, b)| kernels::mean(&c[a..b]) * share(a, b)).sum()).collect()
     }
-}
-
-pub fn slices<T: AsRef<[f64]>>(columns: &[T]) -> Vec<&[f64]> {
-    columns.iter().map(AsRef::as_ref).collect()
-}
-
-pub fn pick(channels: &[&[f64]], positions: &[usize]) -> Vec<Vec<f64>> {
-    channels.iter().map(|channel| positions.iter().map(|&t| channel[t]).collect()).collect()
 }
 
 /// One position from each of `count` equal stretches, jittered so as not to fall in step with a periodic signal.

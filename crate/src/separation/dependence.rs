@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::shape::Shape;
+use crate::estimators::pairs;
 use crate::kernels::{Marks, Samples, ascending, dot, mapped, standardise};
 
 /// A correlation between the values or sizes of two outputs that is too weak to mean a poor separation.
@@ -57,7 +58,7 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Pairs {
     };
     // Chance passes this in about one fit in two hundred.
     let certain = (30.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
-    let mut pairs = Vec::new();
+    let mut emptied = Pairs::new();
     for share in CORNER_SHARES {
         let ends: Vec<_> = outputs
             .iter()
@@ -72,7 +73,7 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Pairs {
         };
         let thinness: Vec<f64> = shapes.iter().map(thinness).collect();
         let thinner = |(i, j): (usize, usize), than: f64| thinness[i].min(thinness[j]) > than;
-        for (i, j) in (0..k).flat_map(|j| (0..j).map(move |i| (i, j))).filter(|&pair| thinner(pair, CLUSTERED)) {
+        for (i, j) in pairs(k).filter(|&pair| thinner(pair, CLUSTERED)) {
             let corner = |a: usize, b: usize| {
                 let ((count_a, a), (count_b, b)) = (&ends[i][a], &ends[j][b]);
                 (a.shared_with(b) as f64, *count_a as f64 * *count_b as f64 / n as f64)
@@ -86,11 +87,11 @@ fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Pairs {
             if is_empty(add(diagonals[0], diagonals[1]))
                 || (thinner((i, j), SOFT) && diagonals.into_iter().any(is_empty))
             {
-                pairs.push((i, j));
+                emptied.push((i, j));
             }
         }
     }
-    pairs
+    emptied
 }
 
 /// The clipped value and the square of each output, standardised: rows 2i and 2i + 1 for output i.
@@ -106,15 +107,7 @@ impl Features {
         let (mut rows, mut spreads) = (Vec::new(), Vec::new());
         for (output, shape) in outputs.iter().zip(shapes) {
             let (low, high) = (shape.quantile(CLIPPED), shape.quantile(1.0 - CLIPPED));
-            let mut value = mapped(output, |y| {
-                if y < low {
-                    low
-                } else if y > high {
-                    high
-                } else {
-                    y
-                }
-            });
+            let mut value = mapped(output, |y| y.clamp(low, high));
             standardise(&mut value);
             let mut size = mapped(&value, |y| y * y);
             let spread = standardise(&mut size);
@@ -132,9 +125,8 @@ impl Features {
     /// A bounded source that two outputs share makes their fourth cross-cumulant negative, however the fit turns them.
     /// The test is one-sided and lenient, since the fit has done its best to hide that source.
     fn crowded_pairs(&self, shapes: &[Shape]) -> Pairs {
-        let light: Vec<usize> = (0..shapes.len()).filter(|&i| self.spreads[i].powi(2) < LIGHT_TAILS).collect();
-        let mut pairs: Pairs =
-            light.iter().flat_map(|&j| light.iter().map(move |&i| (i, j))).filter(|(i, j)| i < j).collect();
+        let light = |i: usize| self.spreads[i].powi(2) < LIGHT_TAILS;
+        let mut pairs: Pairs = pairs(shapes.len()).filter(|&(i, j)| light(i) && light(j)).collect();
         let count = pairs.len() as f64;
         // Chance passes this in about one fit in a hundred.
         let errors = (2.0 * (15.0 * count).ln()).sqrt();

@@ -218,7 +218,7 @@ impl Attempt {
         self.solution.converged && self.evidence.is_convincing()
     }
 
-    fn mutual_information(&self) -> f64 {
+    pub fn mutual_information(&self) -> f64 {
         self.evidence.mutual_information(&self.solution.rows)
     }
 }

@@ -34,7 +34,7 @@ pub fn may_drift(draft: &Draft) -> bool {
 /// ones too. If those want another, the slow part does not follow the mixing: it is drift.
 pub fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
     let (before, after) = (&plain.best.evidence, &filtered.best.evidence);
-    let outputs = after.shapes.len();
+    let (outputs, slow_share) = (after.shapes.len(), slowest_share(plain));
     let worst_leak = |draft: &Draft| draft.best.evidence.expected_leaks(1.0).into_iter().fold(0.0, f64::max);
     let wanders = before.shapes.iter().any(|shape| shape.timed <= WANDERING);
     let lively = after.shapes.iter().all(|shape| shape.timed >= FEWEST_AFTER_FILTER / if wanders { 2.0 } else { 1.0 });
@@ -43,10 +43,8 @@ pub fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
         let whole = outputs >= before.shapes.len()
             && after.noise_count() == 0
             && lively
-            && slowest_share(filtered) < SLOW_SOURCE.min(slowest_share(plain)) / 2.0;
-        after.is_convincing()
-            && whole
-            && (slowest_share(plain) > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
+            && slowest_share(filtered) < SLOW_SOURCE.min(slow_share) / 2.0;
+        after.is_convincing() && whole && (slow_share > SLOW_SOURCE || worst_leak(filtered) < worst_leak(plain))
     } else {
         // Data that neither view separates cleanly keeps its slow part, unless that drowns the rest.
         let usable = 2 * after.noise_count() <= outputs && (after.boxed || lively);
@@ -55,7 +53,7 @@ pub fn is_better_filtered(plain: &Draft, filtered: &Draft) -> bool {
     // Drift does not repeat itself.
     let waveforms = before.shapes.iter().filter(|shape| shape.repeats && 10.0 * shape.timed < before.samples as f64);
     let slow_sources = 2 * waveforms.count() > before.shapes.len();
-    worth_it && !slow_sources && (slowest_share(plain) < SLOW_SOURCE || !agree(plain, filtered))
+    worth_it && !slow_sources && (slow_share < SLOW_SOURCE || !agree(plain, filtered))
 }
 
 fn agree(plain: &Draft, filtered: &Draft) -> bool {
@@ -77,6 +75,5 @@ fn excess_information(draft: &Draft, unmixing: &DMatrix<f64>) -> f64 {
     if !(rows.is_square() && draft.best.solution.rows.is_square()) {
         return f64::INFINITY;
     }
-    Evidence::gather(&draft.pilot.white, &rows).mutual_information(&rows)
-        - draft.best.evidence.mutual_information(&draft.best.solution.rows)
+    Evidence::gather(&draft.pilot.white, &rows).mutual_information(&rows) - draft.best.mutual_information()
 }

@@ -2,10 +2,11 @@
 
 use nalgebra::DMatrix;
 
-use super::data::{Data, pick, scattered, slices};
+use super::data::{Data, scattered};
 use super::whitening::Whitening;
-use crate::kernels::Samples;
+use crate::kernels::{Samples, pick};
 use crate::model::{ErrorKind, Result};
+use crate::slices;
 
 /// Samples for each channel. At this many a rough fit is near enough for the outer samples to be the right ones.
 /// Past 80 channels the rough fit needs more for each, or it never finds the sources.

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::convention::{mixing_for, rescale, strongest_first};
-use super::data::{Data, slices};
+use super::data::Data;
 use super::draft::Draft;
 use super::filtering::{is_better_filtered, may_drift};
 use super::findings::Link;
@@ -12,6 +12,7 @@ use super::trail::Trail;
 use crate::model::{ErrorKind, Highpass, Method, Model, Observer, Options, Region, Result};
 use crate::signals::dropouts::Dropouts;
 use crate::signals::{delays, drift, lags};
+use crate::slices;
 
 /// Fits a model to channels of equal length, with one name each. A value that is not finite is a gap.
 pub fn fit_signals(

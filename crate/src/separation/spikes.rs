@@ -2,11 +2,12 @@
 
 use nalgebra::DMatrix;
 
-use super::data::{Data, pick, slices};
+use super::data::Data;
 use super::evidence::Evidence;
 use super::pilot::Pilot;
 use super::shape::Shape;
-use crate::kernels::{Samples, outside};
+use crate::kernels::{Samples, outside, pick};
+use crate::slices;
 
 /// Trimming rounds. Each uncovers the spikes that larger ones had masked.
 const TRIMS: usize = 4;

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::data::{Data, scattered};
 use super::draft::Draft;
 use crate::estimators::range::is_fine;
-use crate::estimators::unit_rows;
+use crate::estimators::{pairs, unit_rows};
 
 /// A leak that is too large to be put down to chance, however few the samples.
 const PLAIN_LEAK: f64 = 0.2;
@@ -37,7 +37,6 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
     let inputs: Vec<usize> = inputs.iter_mut().map(|input| input.or_else(|| spare.pop())).collect::<Option<_>>()?;
     let several = draft.best.evidence.noise_count() > 1;
     let leak = |i: usize, j: usize| weights[(i, inputs[j])] / weights[(i, inputs[i])];
-    let pairs = || (0..k).flat_map(|i| (0..i).map(move |j| (i, j)));
     let correlation =
         |i: usize, j: usize| covariance[(inputs[i], inputs[j])] / deviation(inputs[i]) / deviation(inputs[j]);
     if (0..k).any(|i| !shapes[i].noise && (0..k).any(|j| j != i && leak(i, j).abs() > PLAIN_LEAK)) {
@@ -74,7 +73,7 @@ pub fn inputs_as_they_are(draft: &Draft, unmixing: &DMatrix<f64>, data: &Data) -
         };
         size < trifle || distance * weight * (data.len() as f64) < limit
     };
-    pairs().all(by_chance).then_some(inputs)
+    pairs(k).all(by_chance).then_some(inputs)
 }
 
 /// Each input's correlation with its own next sample.

@@ -5,6 +5,7 @@ use rustfft::algorithm::Radix4;
 use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftDirection};
 
+use crate::estimators::pairs;
 use crate::kernels::{ascending, combine, dot};
 
 /// Delays show between any outputs, so a few of them will do.
@@ -72,7 +73,7 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
         let threshold = (full * WEAK_ECHO).max(CERTAIN * variance.sqrt()).max(cross[0].re.abs());
         cross[1..].iter().any(|value| value.re.abs() > threshold)
     };
-    (0..spectra.len()).flat_map(|i| (0..i).map(move |j| (i, j))).any(|(i, j)| {
+    pairs(spectra.len()).any(|(i, j)| {
         // The echoes of two sources can cancel on average, so the stretches are split by which is the louder.
         let order = ascending(loudness[i].iter().zip(&loudness[j]).map(|(a, b)| f64::from(a / b)));
         order.chunks(STRETCHES / 2).any(|stretches| echoes(&spectra[i], &spectra[j], stretches))

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use crate::kernels::{self, combine, dot, standardise};
+use crate::estimators::pairs;
+use crate::kernels::{self, combine, dot, pick, standardise};
+use crate::slices;
 
 /// Pairs of samples that each lag is judged on, and the stretches into which they are split to find its error.
 const PAIRS: usize = 2048;
@@ -20,21 +22,20 @@ const MEMORY: f32 = 0.3;
 
 /// Whether two outputs correlate at some lag, alike in both directions, as mixtures of the same sources do.
 pub fn share_a_rhythm(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool {
-    let n = channels[0].len();
-    let outputs_at = |lag: usize, span: usize| {
-        // An irrational step keeps the positions from falling in step with any period.
-        let positions =
-            (0..PAIRS).map(|i| ((i as f64 + (i as f64 * 0.618).fract()) * span as f64 / PAIRS as f64) as usize);
-        let columns: Vec<Vec<f64>> = channels.iter().map(|c| positions.clone().map(|t| c[t + lag]).collect()).collect();
-        let mut outputs = combine(unmixing, mean, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let longest = channels[0].len() / (4 * STRETCHES);
+    let span = (channels[0].len() - longest) as f64;
+    // An irrational step keeps the positions from falling in step with any period.
+    let position = |i: usize| ((i as f64 + (i as f64 * 0.618).fract()) * span / PAIRS as f64) as usize;
+    let outputs_at = |lag: usize| {
+        let positions: Vec<usize> = (0..PAIRS).map(|i| position(i) + lag).collect();
+        let mut outputs = combine(unmixing, mean, &slices(&pick(channels, &positions)));
         outputs.iter_mut().for_each(|output| _ = standardise(output));
         outputs
     };
-    let longest = n / (4 * STRETCHES);
-    let now = outputs_at(0, n - longest);
+    let now = outputs_at(0);
     for lag in std::iter::successors(Some(1), |lag| Some(lag * STRIDE)).take_while(|&lag| lag <= longest) {
-        let later = outputs_at(lag, n - longest);
-        if (0..now.len()).any(|i| (0..i).any(|j| stands_out([&now[i], &now[j]], [&later[i], &later[j]]))) {
+        let later = outputs_at(lag);
+        if pairs(now.len()).any(|(i, j)| stands_out([&now[i], &now[j]], [&later[i], &later[j]])) {
             return true;
         }
         if lag == 1 && now.iter().zip(&later).all(|(now, later)| dot(now, later).abs() < MEMORY * PAIRS as f32) {

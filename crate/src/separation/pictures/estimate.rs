@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::PictureProblem;
-use super::edge_fit::{EdgeFit, patches};
+use super::edge_fit::EdgeFit;
 use super::judge::{Look, edge_verdict, edges_say_nothing, finds_no_mixing, looks};
 use super::view::View;
 use crate::estimators::cone;
@@ -162,13 +162,8 @@ impl Contest<'_> {
             return Ok(estimate);
         }
         let mut estimate = self.estimate(fit.rows.clone(), Estimator::Edges, note)?;
-        let of_planes = |planes: &Vec<EdgeFit>| planes.iter().map(|plane| &plane.likeness).sum::<DMatrix<f64>>() / 3.0;
-        let likeness = estimate.planes.as_ref().map_or_else(|| fit.likeness.clone(), of_planes);
-        let shared = match estimate.planes {
-            None => patches(view.blocks(fit.side)).shared_layers(&fit.rows),
-            Some(_) => DMatrix::zeros(likeness.nrows(), likeness.ncols()),
-        };
-        estimate.verdict = edge_verdict(self.problem, fit, &[likeness, shared], &estimate.looks, &estimate.kept);
+        estimate.verdict =
+            edge_verdict(self.problem, view, fit, estimate.planes.as_deref(), &estimate.looks, &estimate.kept);
         Ok(estimate)
     }
 

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::PictureProblem;
-use super::edge_fit::EdgeFit;
+use super::edge_fit::{EdgeFit, patches};
 use super::view::View;
 use crate::estimators::sparse::sparsity;
 use crate::kernels::dot;
@@ -83,21 +83,25 @@ pub(super) fn edges_say_nothing(looks: &[Look], kept: &[usize]) -> bool {
     (0..looks.len()).filter(edgeless).count() >= 2 && kept.iter().any(edgeless)
 }
 
-/// What is wrong with an edge fit, if anything. `likeness` and `shared` are of its outputs as they will be drawn.
+/// What is wrong with an edge fit, if anything. `planes` are the fits that will be drawn in its place.
 pub(super) fn edge_verdict(
     problem: &PictureProblem,
+    view: &View,
     fit: &EdgeFit,
-    [likeness, shared]: &[DMatrix<f64>; 2],
+    planes: Option<&[EdgeFit]>,
     looks: &[Look],
     kept: &[usize],
 ) -> Verdict {
     let mut verdict = Verdict::default();
+    let of_planes = |planes: &[EdgeFit]| planes.iter().map(|plane| &plane.likeness).sum::<DMatrix<f64>>() / 3.0;
+    let likeness = &planes.map_or_else(|| fit.likeness.clone(), of_planes);
     let all_layers = looks.iter().all(|look| look.layer);
     let ghost = |i: &usize| looks[*i].layer && looks[*i].share < GHOSTLY.0 && worst(likeness, looks, &[*i]) > GHOSTLY.1;
+    let shared = || worst(&patches(view.blocks(fit.side)).shared_layers(&fit.rows), looks, kept);
     // The rim of a book lies along a slant on both of its sides.
     let further_layer = !problem.alignment.has_mirror()
         && (worst(&fit.slants, looks, kept) > SLANTED
-            || (problem.dyes.is_none() && worst(shared, looks, kept) > SHARED));
+            || (problem.dyes.is_none() && planes.is_none() && shared() > SHARED));
     let (likeness, error) = (worst(likeness, looks, kept), worst(&fit.errors, looks, kept));
     if edges_say_nothing(looks, kept) {
         verdict.add(Level::Failed, "Two of the layers have no clear edges, so nothing tells them apart.");
