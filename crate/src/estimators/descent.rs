@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use nalgebra::{DMatrix, DVectorView, Matrix2, Vector2};
 
 use super::{Watch, completed};
+use crate::kernels::{times, times_transpose};
 
 /// Steps remembered. More model the kinks of the range better, and cost a little algebra.
 const MEMORY: usize = 12;
@@ -14,6 +15,8 @@ const LEAST_CURVATURE: f64 = 0.05;
 const LONGEST_STEP: f64 = 0.4;
 /// Lengths tried along one direction before giving it up.
 const TRIALS: usize = 6;
+/// Among kinks the whole step is too long time after time, so a search starts at this many times the last length.
+const LENGTHENING: f64 = 1.5;
 
 /// How the spread of one output of unit variance curves.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +77,11 @@ fn plus(mut a: DMatrix<f64>, scale: f64, b: &DMatrix<f64>) -> DMatrix<f64> {
     a
 }
 
+/// The columns that weigh the channels, without the offsets.
+fn weights(w: &DMatrix<f64>, channels: usize) -> DMatrix<f64> {
+    DMatrix::from_vec(w.nrows(), channels, w.as_slice()[..w.nrows() * channels].to_vec())
+}
+
 /// Lowers the contrast from `w`. The range has a kink at its minimum, where the gradient does not vanish, so this
 /// stops on what the steps achieve. False if it ran out of them first.
 pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, watch: Watch) -> bool {
@@ -81,7 +89,7 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
         return false;
     };
     let mut memory: VecDeque<Secant> = VecDeque::new();
-    let (mut idle, mut converged) = (0, false);
+    let (mut idle, mut converged, mut first_length) = (0, false, 1.0);
     for _ in 0..limits.steps {
         let direction = direction(spread, &here, &memory, limits.channels);
         let promised = -inner(&direction, &here.gradient) / 2.0;
@@ -91,12 +99,13 @@ pub fn descend(spread: &mut dyn Spread, w: &mut DMatrix<f64>, limits: Limits, wa
             converged = true;
             break;
         }
-        let Some(next) = search(spread, &here, &direction, limits.channels) else {
+        let Some((next, length)) = search(spread, &here, &direction, first_length, limits.channels) else {
             // What was learned on one side of a kink can be wrong on the other.
             converged = memory.is_empty() || idle > 0;
             memory.clear();
             if converged { break } else { continue }
         };
+        first_length = (LENGTHENING * length).min(1.0);
         remember(&mut memory, &here, &next);
         idle = if here.value - next.value < limits.tolerance { idle + 1 } else { 0 };
         here = next;
@@ -122,7 +131,7 @@ fn remember(memory: &mut VecDeque<Secant>, from: &Point, to: &Point) {
 
 /// None where the rows are dependent, or the numbers overflow.
 fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: f64) -> Option<Point> {
-    let (volume, inverse) = volume(w.columns(0, channels).into_owned())?;
+    let (volume, inverse) = volume(weights(&w, channels))?;
     let (value, gradient) = spread.measure(&w, ceiling + volume);
     let (value, gradient) = (value - volume, plus(gradient, -1.0, &inverse));
     (value.is_finite() && inner(&gradient, &gradient).is_finite()).then_some(Point { w, value, gradient })
@@ -131,7 +140,7 @@ fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: 
 /// `1/2 log det(W W')` and its gradient.
 #[inline(never)]
 fn volume(mut rows: DMatrix<f64>) -> Option<(f64, DMatrix<f64>)> {
-    let gram = (&rows * rows.transpose()).cholesky()?;
+    let gram = times_transpose(&rows, &rows).cholesky()?;
     gram.solve_mut(&mut rows);
     Some((gram.ln_determinant() / 2.0, rows))
 }
@@ -155,8 +164,8 @@ fn direction(spread: &dyn Spread, here: &Point, memory: &VecDeque<Secant>, chann
 /// In the coordinates `W <- (I + E) W`, the Hessian couples `E_ij` with `E_ji` alone.
 fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, channels: usize) -> DMatrix<f64> {
     let (p, has_offset) = (w.nrows(), w.ncols() > channels);
-    let frame = completed(&w.columns(0, channels).into_owned());
-    let g = gradient.columns(0, channels) * frame.transpose();
+    let frame = completed(&weights(w, channels));
+    let g = times_transpose(&weights(gradient, channels), &frame);
     let curvatures: Vec<Curvature> = (0..p).map(|i| spread.curvature(i)).collect();
     let (mut e, mut offsets) = (DMatrix::zeros(p, channels), Vec::new());
     for (i, curvature) in curvatures.iter().enumerate() {
@@ -168,7 +177,7 @@ fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, 
         }
     }
     // Columns lie one after another, so the offsets simply follow the weights.
-    let mut entries: Vec<f64> = (e * frame).data.into();
+    let mut entries: Vec<f64> = times(&e, &frame).data.into();
     entries.extend(offsets);
     DMatrix::from_vec(p, w.ncols(), entries)
 }
@@ -195,23 +204,30 @@ fn solve_own(curvature: &Curvature, gradient: Vector2<f64>) -> Vector2<f64> {
     curvature.own.try_inverse().unwrap_or_else(Matrix2::zeros) * gradient
 }
 
-/// A point along the direction that is lower, and past the steep part if there is room (the weak Wolfe conditions).
-fn search(spread: &mut dyn Spread, here: &Point, direction: &DMatrix<f64>, channels: usize) -> Option<Point> {
+/// A point along the direction that is lower, and past the steep part if there is room (the weak Wolfe conditions),
+/// and the length of the step to it.
+fn search(
+    spread: &mut dyn Spread,
+    here: &Point,
+    direction: &DMatrix<f64>,
+    first: f64,
+    channels: usize,
+) -> Option<(Point, f64)> {
     let slope = inner(direction, &here.gradient);
     let longest = LONGEST_STEP / largest_turn(direction, channels);
-    let mut length = longest.min(1.0);
-    let (mut best, mut shrunk): (Option<Point>, bool) = (None, false);
+    let mut length = longest.min(first);
+    let (mut best, mut shrunk): (Option<(Point, f64)>, bool) = (None, false);
     for _ in 0..TRIALS {
         let trial = evaluate(spread, plus(here.w.clone(), length, direction), channels, here.value);
         let rise = trial.as_ref().map_or(f64::INFINITY, |trial| trial.value - here.value);
         match trial {
             Some(trial)
-                if rise < 1e-4 * length * slope && best.as_ref().is_none_or(|best| trial.value < best.value) =>
+                if rise < 1e-4 * length * slope && best.as_ref().is_none_or(|(best, _)| trial.value < best.value) =>
             {
                 if shrunk || length >= longest || inner(direction, &trial.gradient) > 0.8 * slope {
-                    return Some(trial);
+                    return Some((trial, length));
                 }
-                best = Some(trial);
+                best = Some((trial, length));
                 length = longest.min(3.0 * length);
             }
             _ if best.is_some() => break,

@@ -20,7 +20,7 @@ const LAST_TOLERANCE: f64 = 0.03;
 /// Multiplications from which checking a step is worth avoiding on the upper rungs, and the promise, in the units of
 /// the tolerance, below which it then is.
 const COSTLY_STEP: usize = 20_000;
-const UNCHECKED: f64 = 0.5;
+const UNCHECKED: f64 = 1.2;
 /// How fast the density at a sharp bound can seem to thin out by chance, as a power of the rank.
 const CHANCE_THINNING: f64 = 0.15;
 /// How much faster it thins at the very end than on the way there, as it does where noise lies on a bound.
@@ -37,6 +37,8 @@ pub struct Ladder {
     pub blur: Vec<f64>,
     /// The m to end on. If None, each output's is chosen from the data.
     pub last: Option<usize>,
+    /// Whether a fit on more samples will go on from this one, which then needs no polish.
+    pub provisional: bool,
 }
 
 impl Ladder {
@@ -44,22 +46,22 @@ impl Ladder {
     pub fn from_rough(samples: &Samples, outputs: usize, last: Option<usize>) -> Self {
         let blur = ((samples.channels() * samples.len()) as f64 / 12.0).sqrt();
         let first = (32 + 2 * blur as usize).min(samples.len() / 10).max(1);
-        Self { first: vec![first; outputs], blur: vec![blur; outputs], last }
+        Self { first: vec![first; outputs], blur: vec![blur; outputs], last, provisional: false }
     }
 
     /// From a start that is already near, where a large m could only lead away. The first is `least` or more.
     pub fn from_near(samples: &Samples, outputs: usize, least: usize, last: Option<usize>) -> Self {
         let channels = samples.channels();
         let first = last.unwrap_or((RUNG.pow(3) * finest_m(channels).max(2)).max(least).min(samples.len() / 10));
-        Self { first: vec![first; outputs], blur: vec![2.0 * blur(channels, first); outputs], last }
+        Self { first: vec![first; outputs], blur: vec![2.0 * blur(channels, first); outputs], last, provisional: false }
     }
 
     /// From a fit of all outputs that ended on these m.
     pub fn from_fit(fitted: &[usize], last: Option<usize>) -> Self {
         let k = fitted.len();
         // An output that went to the foot of the ladder will go further with more samples.
-        let first = fitted.iter().map(|&m| if is_fine(m, k) { 2 * finest_m(k).max(2) } else { m }).collect();
-        Self { first, blur: fitted.iter().map(|&m| blur(k, m)).collect(), last }
+        let first = fitted.iter().map(|&m| if is_fine(m, k) { provisional_m(k) } else { m }).collect();
+        Self { first, blur: fitted.iter().map(|&m| blur(k, m)).collect(), last, provisional: false }
     }
 
     /// The same start, on `ratio` times as many samples.
@@ -75,9 +77,14 @@ fn finest_m(channels: usize) -> usize {
     (channels / 4).max(1)
 }
 
+/// The finest m that is worth handing on to a fit on more samples.
+fn provisional_m(channels: usize) -> usize {
+    2 * finest_m(channels).max(2)
+}
+
 /// Whether an output that ended on this m has clean bounds.
 pub fn is_fine(m: usize, channels: usize) -> bool {
-    m <= 2 * RUNG * finest_m(channels).max(2)
+    m <= RUNG * provisional_m(channels)
 }
 
 /// How many ranks the error of a fit at this m moves a sample by.
@@ -98,14 +105,15 @@ fn kept(m: usize, blur: f64) -> usize {
 /// Maximises the contrast from the P x K rows of `start`. With P < K the samples must be white.
 pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch: Watch) -> Solution {
     let (p, k) = start.shape();
-    let last = ladder.last.unwrap_or(finest_m(k)).clamp(1, samples.len().div_ceil(2));
+    let foot = if ladder.provisional { provisional_m(k) } else { finest_m(k) };
+    let last = ladder.last.unwrap_or(foot).clamp(1, samples.len().div_ceil(2));
     let first: Vec<usize> = ladder.first.iter().map(|&m| m.clamp(last, samples.len().div_ceil(2))).collect();
     let mut rows = unit_rows(start.clone());
     let mut ranges = Ranges::gather(samples, &rows, &first, &ladder.blur);
     let mut best: Vec<Option<Rung>> = vec![None; p];
     let mut converged = loop {
         let at_foot = ranges.outputs.iter().all(|output| output.m == last);
-        let converged = ranges.descend(&mut rows, at_foot, watch);
+        let converged = ranges.descend(&mut rows, at_foot && !ladder.provisional, watch);
         for (i, (output, best)) in ranges.outputs.iter_mut().zip(&mut best).enumerate() {
             output.measure_density(&rows, i, &mut ranges.scratch);
             let error = if ladder.last.is_some() { 0.0 } else { output.promised_error(k) };
@@ -133,13 +141,11 @@ pub fn minimise(samples: &Samples, start: &DMatrix<f64>, ladder: &Ladder, watch:
             }
             output.m = rung.m;
         }
-        converged = ranges.descend(&mut rows, true, watch);
+        if !ladder.provisional {
+            converged = ranges.descend(&mut rows, true, watch);
+        }
     }
     Solution { rows: unit_rows(rows), m: ranges.outputs.iter().map(|output| output.m).collect(), converged }
-}
-
-fn single(rows: &DMatrix<f64>, i: usize) -> Vec<f32> {
-    rows.row(i).iter().map(|&weight| weight as f32).collect()
 }
 
 /// One output as it was at the end of a rung.
@@ -169,7 +175,7 @@ impl Output {
 
     fn measure_density(&mut self, rows: &DMatrix<f64>, i: usize, scratch: &mut Scratch) {
         let rank = density_rank(self.m, rows.ncols());
-        self.tails().turn_to(single(rows, i));
+        self.tails().turn_to(rows, i);
         self.density = self.tails().density(rank, scratch);
     }
 
@@ -185,11 +191,11 @@ impl Output {
     }
 
     /// `Tails::span` on the nearest wider set that the row has not strayed from.
-    fn widened_span(&mut self, row: Vec<f32>, span: &mut [f64], scratch: &mut Scratch) -> bool {
+    fn widened_span(&mut self, rows: &DMatrix<f64>, i: usize, span: &mut [f64], scratch: &mut Scratch) -> bool {
         while self.nested.len() > 1 {
             self.nested.pop();
             let m = self.m;
-            self.tails().turn_to(row.clone());
+            self.tails().turn_to(rows, i);
             if self.tails().span(m, span, scratch) {
                 return true;
             }
@@ -206,9 +212,8 @@ struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     fn gather(samples: &'a Samples, rows: &DMatrix<f64>, m: &[usize], blur: &[f64]) -> Self {
-        let mixed = (!(rows.is_square() && rows.is_identity(0.0))).then(|| samples.mixed(rows));
-        let wanted = (0..rows.nrows()).map(|i| (single(rows, i), kept(m[i], blur[i]))).collect();
-        let tails = Tails::gather(samples, mixed.as_ref().unwrap_or(samples), wanted);
+        let counts: Vec<usize> = m.iter().zip(blur).map(|(&m, &blur)| kept(m, blur)).collect();
+        let tails = Tails::gather(samples, rows, &counts);
         let output = |(tails, &m)| Output { m, nested: vec![tails], density: 0.0, first: None, range: 1.0 };
         Self { samples, outputs: tails.into_iter().zip(m).map(output).collect(), scratch: Scratch::default() }
     }
@@ -237,17 +242,17 @@ impl<'a> Ranges<'a> {
     #[inline(never)]
     fn catch_up(&mut self, w: &DMatrix<f64>, mut strayed: Vec<usize>, spans: &mut [f64]) {
         let k = w.ncols();
-        strayed.retain(|&i| !self.outputs[i].widened_span(single(w, i), &mut spans[i * k..][..k], &mut self.scratch));
+        strayed.retain(|&i| !self.outputs[i].widened_span(w, i, &mut spans[i * k..][..k], &mut self.scratch));
         if strayed.is_empty() {
             return;
         }
         // A row that strayed once will again, so it gets more room.
-        let mut wanted = |&i: &usize| {
+        let room = |&i: &usize| {
             let (m, count) = (self.outputs[i].m, self.outputs[i].tails().count());
-            (single(w, i), (3 * count / 2).min(8 * kept(m, blur(k, m))).max(count))
+            (3 * count / 2).min(8 * kept(m, blur(k, m))).max(count)
         };
-        let wanted = strayed.iter().map(&mut wanted).collect();
-        let fresh = Tails::gather(self.samples, &self.samples.mixed(&w.select_rows(&strayed)), wanted);
+        let counts: Vec<usize> = strayed.iter().map(room).collect();
+        let fresh = Tails::gather(self.samples, &w.select_rows(&strayed), &counts);
         for (i, tails) in strayed.into_iter().zip(fresh) {
             tails.span(self.outputs[i].m, &mut spans[i * k..][..k], &mut self.scratch);
             self.outputs[i].nested = vec![tails];
@@ -261,7 +266,7 @@ impl Spread for Ranges<'_> {
         let mut strayed = Vec::new();
         for (i, (output, span)) in self.outputs.iter_mut().zip(spans.as_mut_slice().chunks_mut(w.ncols())).enumerate() {
             let m = output.m;
-            output.tails().turn_to(single(w, i));
+            output.tails().turn_to(w, i);
             if !output.tails().span(m, span, &mut self.scratch) {
                 strayed.push(i);
             }

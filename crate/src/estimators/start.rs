@@ -6,7 +6,7 @@ use wide::f32x4;
 
 use super::Watch;
 use super::densities::gaussian;
-use crate::kernels::Samples;
+use crate::kernels::{Samples, times, times_transpose};
 
 /// The mean square turn of a row in one step at which the rows are near enough. Convergence is cubic by then.
 const SETTLED: f64 = 0.004;
@@ -14,6 +14,12 @@ const SETTLED: f64 = 0.004;
 const STEPS: usize = 15;
 /// A kurtosis from which the cube is given up. It suits light tails best, but one far sample can hold two rows.
 const HEAVY: f64 = 4.0;
+/// Each step towards the nearest rotation more than doubles its smallest singular values, against the largest.
+const POLAR_STEPS: usize = 40;
+/// The largest squared singular value that a step is given. At 3 it would be cancelled.
+const POLAR_REACH: f64 = 2.4;
+/// The spread of those values that a last step squares.
+const POLAR_ERROR: f64 = 0.01;
 
 /// A rotation that is the same for the same seed.
 pub fn random_rotation(k: usize, seed: u64) -> DMatrix<f64> {
@@ -64,10 +70,25 @@ fn clipped_step(white: &Samples, rows: &DMatrix<f64>) -> DMatrix<f64> {
     DMatrix::from_fn(rows.nrows(), rows.ncols(), |i, j| products[(i, j)] - inside(i) * rows[(i, j)])
 }
 
-/// `(M M')^(-1/2) M`.
-fn nearest_rotation(m: DMatrix<f64>) -> Option<DMatrix<f64>> {
-    let eigen = (&m * m.transpose()).try_symmetric_eigen(1e-12, 100 * m.nrows())?;
-    let scaled = &eigen.eigenvectors * DMatrix::from_diagonal(&eigen.eigenvalues.map(|value| 1.0 / value.sqrt()));
-    let rotation = scaled * (eigen.eigenvectors.transpose() * m);
-    rotation.sum().is_finite().then_some(rotation)
+/// `(M M')^(-1/2) M`, by the Newton-Schulz iteration. None if the rows are dependent.
+fn nearest_rotation(mut m: DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let k = m.nrows();
+    for _ in 0..POLAR_STEPS {
+        let mut gram = times_transpose(&m, &m);
+        let entries = gram.as_mut_slice();
+        let mean = entries.iter().step_by(k + 1).sum::<f64>() / k as f64;
+        // Gershgorin's bound on how far any eigenvalue is from their mean.
+        let radius = |(j, column): (usize, &[f64])| {
+            column.iter().map(|g| g.abs()).sum::<f64>() - column[j] + (column[j] - mean).abs()
+        };
+        let spread = entries.chunks(k).enumerate().map(radius).fold(0.0, f64::max);
+        let scale = mean.max((mean + spread) / POLAR_REACH);
+        entries.iter_mut().for_each(|g| *g *= -0.5 / (scale * scale.sqrt()));
+        entries.iter_mut().step_by(k + 1).for_each(|g| *g += 1.5 / scale.sqrt());
+        m = times(&gram, &m);
+        if spread < POLAR_ERROR * mean {
+            return Some(m);
+        }
+    }
+    None
 }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use nalgebra::DMatrix;
 use wide::f32x4;
 
-use crate::kernels::{Outer, Points, Samples, dot, extremes, nth_largest, total};
+use crate::kernels::{Outer, Points, Samples, extremes, nth_largest, total};
 
 /// How many deviations of a row's movement must separate the samples left out from those that count.
 /// At this margin about one in thirty of the m samples is missed, which is far below the estimate's own error.
@@ -26,9 +27,12 @@ pub struct Tails {
     points: Rc<Points>,
     ends: [End; 2],
     /// The row along which these samples were the outer ones.
-    reference: Vec<f32>,
+    reference: Vec<f32x4>,
     /// The row that the values are for.
-    current: Vec<f32>,
+    current: Vec<f32x4>,
+    /// The share of the reference row in the current one, and the length of what is left over.
+    scale: f32,
+    moved: f32,
 }
 
 /// Buffers that outlive one measurement.
@@ -39,13 +43,16 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// The points whose value passes the test. Writing every one and counting those that pass needs no branch.
-    fn list(&mut self, outer: &Outer, test: impl Fn(f32) -> bool) -> &[u32] {
-        self.points.resize(self.points.len().max(outer.values.len()), 0);
-        let mut count = 0;
+    /// The points with a value from `low` to `high`. Writing every one and counting those needs no branch.
+    #[inline(never)]
+    fn list(&mut self, outer: &Outer, low: f32, high: f32) -> &[u32] {
+        if self.points.len() < outer.values.len() {
+            self.points.resize(outer.values.len(), 0);
+        }
+        let (points, mut count) = (self.points.as_mut_slice(), 0);
         for (&point, &value) in outer.positions.iter().zip(&outer.values) {
-            self.points[count] = point;
-            count += usize::from(test(value));
+            points[count] = point;
+            count += usize::from((value >= low) & (value <= high));
         }
         &self.points[..count]
     }
@@ -53,19 +60,23 @@ impl Scratch {
 
 impl Tails {
     /// For each row, keeps as many samples as its count says at each end of its output, which is `row x samples`.
-    pub fn gather(samples: &Samples, outputs: &Samples, wanted: Vec<(Vec<f32>, usize)>) -> Vec<Self> {
+    pub fn gather(samples: &Samples, rows: &DMatrix<f64>, counts: &[usize]) -> Vec<Self> {
         let n = samples.len();
-        let mut outers: Vec<[Outer; 2]> =
-            wanted.iter().zip(outputs.rows()).map(|((_, count), output)| extremes(output, n.min(*count))).collect();
+        let mixed = (!(rows.is_square() && rows.is_identity(0.0))).then(|| samples.mixed(rows));
+        let outputs = mixed.as_ref().unwrap_or(samples).rows().iter().zip(counts);
+        let mut outers: Vec<[Outer; 2]> = outputs.map(|(output, &count)| extremes(output, n.min(count))).collect();
         let points = Rc::new(Points::gather(samples, outers.iter_mut().flatten().map(|outer| &mut outer.positions)));
         let end = |outer: Outer| End { edge: if outer.values.len() < n { outer.innermost() } else { f32::MIN }, outer };
-        let tails = |((row, _), outers): ((Vec<f32>, usize), [Outer; 2])| Self {
-            points: points.clone(),
-            ends: outers.map(end),
-            current: row.clone(),
-            reference: row,
+        let tails = |(i, outers): (usize, [Outer; 2])| {
+            let mut row = vec![f32x4::ZERO; points.width()];
+            copy_row(rows, i, &mut row);
+            Self::along(row, points.clone(), outers.map(end))
         };
-        wanted.into_iter().zip(outers).map(tails).collect()
+        outers.into_iter().enumerate().map(tails).collect()
+    }
+
+    fn along(row: Vec<f32x4>, points: Rc<Points>, ends: [End; 2]) -> Self {
+        Self { points, ends, reference: row.clone(), current: row, scale: 1.0, moved: 0.0 }
     }
 
     /// Samples kept at each end.
@@ -73,14 +84,19 @@ impl Tails {
         self.ends[0].outer.values.len()
     }
 
-    /// Makes `row` the one that everything else here is measured along.
-    pub fn turn_to(&mut self, row: Vec<f32>) {
-        if row != self.current {
-            for (end, sign) in self.ends.iter_mut().zip(SIGNS) {
-                self.points.project(&end.outer.positions, &row, sign, &mut end.outer.values);
-            }
-            self.current = row;
+    /// Makes row i the one that everything else here is measured along.
+    pub fn turn_to(&mut self, rows: &DMatrix<f64>, i: usize) {
+        if !copy_row(rows, i, &mut self.current) {
+            return;
         }
+        for (end, sign) in self.ends.iter_mut().zip(SIGNS) {
+            self.points.project(&end.outer.positions, &self.current, sign, &mut end.outer.values);
+        }
+        let both = || self.current.iter().zip(&self.reference);
+        let (shared, own) = both().fold((f32x4::ZERO, f32x4::ZERO), |(a, b), (&w, &r)| (a + w * r, b + r * r));
+        self.scale = shared.reduce_add() / own.reduce_add();
+        let left = both().map(|(&w, &r)| w - r * self.scale).fold(f32x4::ZERO, |sum, left| sum + left * left);
+        self.moved = left.reduce_add().sqrt();
     }
 
     /// The outer `count` of these samples.
@@ -90,7 +106,7 @@ impl Tails {
             outer.keep(count.min(self.count()));
             End { edge: outer.innermost().max(self.reach(end)), outer }
         });
-        Self { points: self.points.clone(), ends, reference: self.current.clone(), current: self.current.clone() }
+        Self::along(self.current.clone(), self.points.clone(), ends)
     }
 
     /// Writes the mean of the top m samples less that of the bottom m: the gradient of the averaged quasi-range,
@@ -101,12 +117,18 @@ impl Tails {
         for (end, sign) in self.ends.iter().zip(SIGNS) {
             let cut = nth_largest(&end.outer.values, m, &mut scratch.keys);
             covered &= cut >= self.reach(end);
-            let beyond = scratch.list(&end.outer, |value| value > cut);
-            self.points.add_sum(beyond, f64::from(sign) / m as f64, span);
+            let weight = f64::from(sign) / m as f64;
+            let reached = scratch.list(&end.outer, cut, f32::INFINITY);
+            if reached.len() == m {
+                self.points.add_sum(reached, weight, span);
+                continue;
+            }
             // Samples tied at the cut share what is left of the weight.
-            let left = 1.0 - beyond.len() as f64 / m as f64;
-            let tied = scratch.list(&end.outer, |value| value == cut);
-            self.points.add_sum(tied, f64::from(sign) * left / tied.len() as f64, span);
+            let beyond = scratch.list(&end.outer, cut.next_up(), f32::INFINITY);
+            let left = m.saturating_sub(beyond.len()) as f64;
+            self.points.add_sum(beyond, weight, span);
+            let tied = scratch.list(&end.outer, cut, cut);
+            self.points.add_sum(tied, weight * left / tied.len() as f64, span);
         }
         covered
     }
@@ -125,8 +147,16 @@ impl Tails {
 
     /// How far out the samples left out may now be.
     fn reach(&self, end: &End) -> f32 {
-        let scale = dot(&self.current, &self.reference) / dot(&self.reference, &self.reference);
-        let moved = self.current.iter().zip(&self.reference).map(|(w, r)| (w - scale * r).powi(2)).sum::<f32>().sqrt();
-        scale * end.edge + MARGIN * moved - NEGLIGIBLE
+        self.scale * end.edge + MARGIN * self.moved - NEGLIGIBLE
     }
+}
+
+/// In single precision. False if it was there already.
+fn copy_row(rows: &DMatrix<f64>, i: usize, row: &mut [f32x4]) -> bool {
+    let mut changed = false;
+    for (single, column) in bytemuck::cast_slice_mut::<_, f32>(row).iter_mut().zip(rows.as_slice().chunks(rows.nrows()))
+    {
+        changed |= std::mem::replace(single, column[i] as f32) != column[i] as f32;
+    }
+    changed
 }

@@ -3,8 +3,8 @@
 use nalgebra::{DMatrix, DVector};
 use wide::{f32x4, f64x2};
 
-use super::Samples;
 use super::tiles::{self, TILE, Tile, Weights};
+use super::{Samples, times};
 use crate::slices;
 
 /// How many times larger than an output its terms may be before single precision is too coarse.
@@ -14,6 +14,9 @@ const CANCELLATION_LIMIT: f64 = 50.0;
 /// than short ones, but what has been read must stay in the second-level cache.
 const LONGEST_RUN: usize = 16;
 const TILES_HELD: usize = 256;
+
+/// Takes the outputs a run at a time, in order: an output's number, where the run starts, and its values.
+pub type Sink<'a> = &'a mut dyn FnMut(usize, usize, &[f32]);
 
 /// The mean. It is not finite if any value is not.
 pub fn mean(values: &[f64]) -> f64 {
@@ -63,68 +66,79 @@ pub fn moments(channels: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
 pub fn project(weights: &DMatrix<f64>, centre: &[f64], deviations: &[f64], channels: &[&[f64]]) -> Samples {
     let largest_terms = (weights.abs() * DVector::from_column_slice(deviations)).max();
     let representable = deviations.iter().all(|&d| d == 0.0 || (1e-20..1e20).contains(&d));
-    Samples::new(product(weights, centre, channels, largest_terms < CANCELLATION_LIMIT && representable))
+    let single = largest_terms < CANCELLATION_LIMIT && representable;
+    Samples::new(collected(weights, channels, |sink| product(weights, centre, channels, single, sink)))
 }
 
 /// `weights x (channels - centre)`. A gap in any channel gives NaN in every output.
 pub fn combine(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]]) -> Vec<Vec<f32>> {
+    collected(weights, channels, |sink| combine_into(weights, centre, channels, sink))
+}
+
+/// `combine`, for outputs that are kept elsewhere.
+pub fn combine_into(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], sink: Sink) {
     // A few samples from all over the data show whether the terms cancel.
     let n = channels.first().map_or(0, |channel| channel.len());
     let probes = n.min(32);
     let probe = DMatrix::from_fn(channels.len(), probes, |k, t| channels[k][t * (n / probes)] - centre[k])
         .map(|value| if value.is_finite() { value } else { 0.0 });
-    let (terms, outputs) = ((weights.abs() * probe.abs()).column_sum(), (weights * &probe).abs().column_sum());
+    let (terms, outputs) =
+        (times(&weights.abs(), &probe.abs()).column_sum(), times(weights, &probe).abs().column_sum());
     let single = terms.iter().zip(&outputs).all(|(terms, output)| *terms < CANCELLATION_LIMIT * output);
-    product(weights, centre, channels, single && probe.amax() < 1e20 && weights.amax() < 1e20)
+    product(weights, centre, channels, single && probe.amax() < 1e20 && weights.amax() < 1e20, sink);
 }
 
-fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: bool) -> Vec<Vec<f32>> {
+fn collected(weights: &DMatrix<f64>, channels: &[&[f64]], produce: impl FnOnce(Sink)) -> Vec<Vec<f32>> {
+    let n = channels.first().map_or(0, |channel| channel.len());
+    let mut rows: Vec<_> = (0..weights.nrows()).map(|_| Vec::with_capacity(n)).collect();
+    produce(&mut |row, _, values| rows[row].extend_from_slice(values));
+    rows
+}
+
+fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: bool, sink: Sink) {
     let (p, k, n) = (weights.nrows(), channels.len(), channels.first().map_or(0, |channel| channel.len()));
-    let mut rows: Vec<_> = (0..p).map(|_| Vec::with_capacity(n)).collect();
     if p == 0 || n == 0 {
-        return rows;
+        return;
     }
     let run = (TILES_HELD / k).clamp(1, n.div_ceil(TILE).min(LONGEST_RUN));
     let (mut input, mut output) = (tiles::zeroed(if single { run * k } else { 0 }), tiles::zeroed(run * p));
     let mut block = vec![[0.0; TILE]; if single { 0 } else { k }];
     let (spread, by_row) = (Weights::new(weights), weights.transpose());
     for first in (0..n).step_by(run * TILE) {
-        let starts = || (first..n).step_by(TILE);
+        let end = n.min(first + run * TILE);
         if single {
             for (c, (channel, centre)) in channels.iter().zip(centre).enumerate() {
-                for (tiles, start) in input.chunks_exact_mut(k).zip(starts()) {
-                    load_single(&channel[start..], *centre, &mut tiles[c]);
-                }
+                load_run(&channel[first..end], *centre, &mut input[c..], k);
             }
         }
-        for (t, (output, start)) in output.chunks_exact_mut(p).zip(starts()).enumerate() {
+        for (t, start) in (first..end).step_by(TILE).enumerate() {
             if single {
-                spread.multiply(&input[t * k..][..k], output);
+                spread.multiply(&input[t * k..][..k], &mut output[t..], run);
             } else {
                 load_centred(channels, centre, start, &mut block);
-                for (tile, weights) in output.iter_mut().zip(by_row.as_slice().chunks_exact(k)) {
-                    multiply_exactly(weights, &block, tile);
+                for (tiles, weights) in output.chunks_exact_mut(run).zip(by_row.as_slice().chunks_exact(k)) {
+                    multiply_exactly(weights, &block, &mut tiles[t]);
                 }
             }
         }
-        for (r, row) in rows.iter_mut().enumerate() {
-            for (tiles, start) in output.chunks_exact(p).zip(starts()) {
-                row.extend_from_slice(&tiles::floats(&tiles[r])[..TILE.min(n - start)]);
-            }
+        for (row, tiles) in output.chunks_exact(run).enumerate() {
+            sink(row, first, &bytemuck::cast_slice(tiles)[..end - first]);
         }
     }
-    rows
 }
 
+/// Fills every `stride`-th tile.
 #[inline(never)]
-fn load_single(values: &[f64], centre: f64, tile: &mut Tile) {
-    let Some(values) = values.first_chunk::<TILE>() else {
-        let tile: &mut [f32] = bytemuck::cast_slice_mut(tile);
-        return tile.iter_mut().zip(values).for_each(|(y, x)| *y = (x - centre) as f32);
-    };
-    for (y, &x) in tile.iter_mut().zip(values.as_chunks::<4>().0) {
-        let [low, high]: [f64x2; 2] = bytemuck::cast(x);
-        *y = narrow(low - f64x2::splat(centre), high - f64x2::splat(centre));
+fn load_run(values: &[f64], centre: f64, tiles: &mut [Tile], stride: usize) {
+    for (t, values) in values.chunks(TILE).enumerate() {
+        let (tile, (fours, rest)) = (&mut tiles[t * stride], values.as_chunks::<4>());
+        for (y, &x) in tile.iter_mut().zip(fours) {
+            let [low, high]: [f64x2; 2] = bytemuck::cast(x);
+            *y = narrow(low - f64x2::splat(centre), high - f64x2::splat(centre));
+        }
+        if !rest.is_empty() {
+            tile[fours.len()] = f32x4::from_array(std::array::from_fn(|i| (rest[i % rest.len()] - centre) as f32));
+        }
     }
 }
 

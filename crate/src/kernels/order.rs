@@ -1,25 +1,10 @@
 //! Order statistics, sorting as little as possible.
 
-use super::outside;
+use super::select::{key, value};
+use super::{nth_largest, outside};
 
 /// Samples looked at to guess where the tails begin. More make the guess tighter, and cost a larger selection.
 const PROBES: usize = 512;
-
-/// Integers that sort as the floats do, and compare faster. The map is its own inverse.
-#[inline]
-fn flip(bits: i32) -> i32 {
-    bits ^ ((bits >> 31) as u32 >> 1) as i32
-}
-
-#[inline]
-fn key(value: f32) -> i32 {
-    flip(value.to_bits() as i32)
-}
-
-#[inline]
-fn value(key: i32) -> f32 {
-    f32::from_bits(flip(key) as u32)
-}
 
 pub fn sorted(values: impl IntoIterator<Item = f32>) -> Vec<f32> {
     let mut values: Vec<f32> = values.into_iter().collect();
@@ -36,13 +21,6 @@ pub fn ascending(values: impl IntoIterator<Item = f64>) -> Vec<usize> {
         order
     }
     order(&values.into_iter().collect::<Vec<_>>())
-}
-
-/// The value of the given rank, where 1 is the largest. `scratch` saves an allocation.
-pub fn nth_largest(values: &[f32], rank: usize, scratch: &mut Vec<i32>) -> f32 {
-    scratch.clear();
-    scratch.extend(values.iter().copied().map(key));
-    value(*scratch.select_nth_unstable(values.len() - rank).1)
 }
 
 /// The samples at one end, in no order.

@@ -29,45 +29,46 @@ impl Points {
         Self { width, lanes }
     }
 
+    /// Vectors that a row of weights takes up.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     /// Writes the product of `row` with each of the listed samples, times `gain`.
     #[inline(never)]
-    pub fn project(&self, list: &[u32], row: &[f32], gain: f32, values: &mut [f32]) {
-        let mut weights = vec![f32x4::ZERO; self.width];
-        bytemuck::cast_slice_mut(&mut weights)
-            .iter_mut()
-            .zip(row)
-            .for_each(|(weight, w): (&mut f32, _)| *weight = gain * w);
+    pub fn project(&self, list: &[u32], row: &[f32x4], gain: f32, values: &mut [f32]) {
         let ((groups, rest), (outputs, last)) = (list.as_chunks::<4>(), values.as_chunks_mut::<4>());
-        for (&group, output) in groups.iter().zip(outputs) {
-            *output = self.project_four(group, &weights);
+        for (&[a, b, c, d], output) in groups.iter().zip(outputs) {
+            let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
+            let mut sums = [f32x4::ZERO; 4];
+            for (v, &w) in row[..self.width].iter().enumerate() {
+                sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
+            }
+            let [p, q, r, s] = f32x4::transpose(sums);
+            *output = (((p + q) + (r + s)) * gain).to_array();
         }
-        rest.iter().zip(last).for_each(|(&point, output)| *output = self.project_four([point; 4], &weights)[0]);
+        for (&point, output) in rest.iter().zip(last) {
+            let mut four = [0.0; 4];
+            self.project(&[point; 4], row, gain, &mut four);
+            *output = four[0];
+        }
     }
 
     /// Adds `weight` times the sum of the listed samples to `total`.
     #[inline(never)]
     pub fn add_sum(&self, list: &[u32], weight: f64, total: &mut [f64]) {
-        let mut sums = vec![f32x4::ZERO; self.width];
         // Short runs in single precision, so that the rounding does not grow with the list.
         for run in list.chunks(64) {
-            for &point in run {
-                sums.iter_mut().zip(self.sample(point)).for_each(|(sum, &x)| *sum += x);
-            }
-            for (total, sum) in total.iter_mut().zip(bytemuck::cast_slice_mut::<_, f32>(&mut sums)) {
-                *total += weight * f64::from(std::mem::take(sum));
+            for (v, total) in total.chunks_mut(8).enumerate() {
+                let (low, high, mut sums) = (2 * v, (2 * v + 1).min(self.width - 1), [f32x4::ZERO; 2]);
+                for &point in run {
+                    let first = point as usize * self.width;
+                    sums = [sums[0] + self.lanes[first + low], sums[1] + self.lanes[first + high]];
+                }
+                let sums: [f32; 8] = bytemuck::cast(sums);
+                total.iter_mut().zip(&sums).for_each(|(total, &sum)| *total += weight * f64::from(sum));
             }
         }
-    }
-
-    #[inline(always)]
-    fn project_four(&self, [a, b, c, d]: [u32; 4], weights: &[f32x4]) -> [f32; 4] {
-        let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
-        let mut sums = [f32x4::ZERO; 4];
-        for (v, &w) in weights[..self.width].iter().enumerate() {
-            sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
-        }
-        let [p, q, r, s] = f32x4::transpose(sums);
-        ((p + q) + (r + s)).to_array()
     }
 
     #[inline(always)]

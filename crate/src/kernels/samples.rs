@@ -94,7 +94,7 @@ impl Samples {
         let weights = Weights::new(weights);
         for start in (0..self.len()).step_by(TILE) {
             self.load(start, &mut input);
-            weights.multiply(&input, &mut output);
+            weights.multiply(&input, &mut output, 1);
             visit(&input, &mut output, TILE.min(self.len() - start));
         }
     }

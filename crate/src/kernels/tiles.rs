@@ -47,14 +47,14 @@ impl Weights {
         Self { columns: matrix.ncols(), groups }
     }
 
-    /// `output = weights x input`.
-    pub fn multiply(&self, input: &[Tile], output: &mut [Tile]) {
-        for (weights, rows) in self.groups.chunks_exact(self.columns).zip(output.chunks_mut(4)) {
-            match rows.len() {
-                1 => multiply_rows::<1, 4>(weights, input, rows),
-                2 => multiply_rows::<2, 4>(weights, input, rows),
-                3 => multiply_rows::<3, 2>(weights, input, rows),
-                _ => multiply_rows::<4, 2>(weights, input, rows),
+    /// `weights x input`, written to every `stride`-th tile of `output`.
+    pub fn multiply(&self, input: &[Tile], output: &mut [Tile], stride: usize) {
+        for (weights, rows) in self.groups.chunks_exact(self.columns).zip(output.chunks_mut(4 * stride)) {
+            match rows.len().div_ceil(stride) {
+                1 => multiply_rows::<1, 4>(weights, input, rows, stride),
+                2 => multiply_rows::<2, 4>(weights, input, rows, stride),
+                3 => multiply_rows::<3, 2>(weights, input, rows, stride),
+                _ => multiply_rows::<4, 2>(weights, input, rows, stride),
             }
         }
     }
@@ -62,7 +62,12 @@ impl Weights {
 
 /// R rows by V vectors of sums stay in registers while the channels go by.
 #[inline(never)]
-fn multiply_rows<const R: usize, const V: usize>(weights: &[[f32x4; 4]], input: &[Tile], output: &mut [Tile]) {
+fn multiply_rows<const R: usize, const V: usize>(
+    weights: &[[f32x4; 4]],
+    input: &[Tile],
+    output: &mut [Tile],
+    stride: usize,
+) {
     for t in (0..VECTORS / V).map(|t| t * V) {
         let mut sums = [[f32x4::ZERO; V]; R];
         for (w, x) in weights.iter().zip(input) {
@@ -72,8 +77,8 @@ fn multiply_rows<const R: usize, const V: usize>(weights: &[[f32x4; 4]], input: 
                 }
             }
         }
-        for (row, sum) in output.iter_mut().zip(sums) {
-            row[t..t + V].copy_from_slice(&sum);
+        for (r, sum) in sums.into_iter().enumerate() {
+            output[r * stride][t..t + V].copy_from_slice(&sum);
         }
     }
 }

@@ -18,6 +18,15 @@ pub trait Observer {
 
     /// One of the matrices that the solver passed through, in order: rows of weights on the K inputs, at any scale.
     fn step(&mut self, _unmixing: &DMatrix<f64>) {}
+
+    /// False spares the work of reporting steps.
+    fn wants_steps(&self) -> bool {
+        true
+    }
 }
 
-impl Observer for () {}
+impl Observer for () {
+    fn wants_steps(&self) -> bool {
+        false
+    }
+}

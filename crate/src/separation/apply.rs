@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::samples::check_lengths;
 use crate::formats::check_model;
-use crate::kernels::{combine, moments};
+use crate::kernels::{Sink, combine, combine_into, moments};
 use crate::model::{ErrorKind, Model, Result};
 use crate::signals::drift::highpass;
 use crate::slices;
@@ -13,6 +13,13 @@ use crate::slices;
 pub fn transform(model: &Model, channels: &[&[f64]]) -> Result<Vec<Vec<f32>>> {
     check(model, channels, model.channels.len(), "channels")?;
     Ok(filtered(model, channels, |channels| combine(&model.unmixing_matrix(), &model.mean, channels)))
+}
+
+/// `transform`, for sources that are kept elsewhere.
+pub fn transform_into(model: &Model, channels: &[&[f64]], sink: Sink) -> Result<()> {
+    check(model, channels, model.channels.len(), "channels")?;
+    filtered(model, channels, |channels| combine_into(&model.unmixing_matrix(), &model.mean, channels, sink));
+    Ok(())
 }
 
 /// The inputs that these sources make: `mean + mixing x sources`. Drift that a filter took out does not come back.

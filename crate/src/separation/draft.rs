@@ -82,7 +82,8 @@ impl Draft {
         let mut size = if whole { data.len() } else { usual_size(k, data.len()) };
         loop {
             let pilot = Pilot::draw(data, size)?;
-            let trials = Trials { m: m.filter(|_| pilot.len() == data.len()), estimator, options, trail: &mut *trail };
+            let provisional = pilot.len() < data.len();
+            let trials = Trials { m: m.filter(|_| !provisional), provisional, estimator, options, trail: &mut *trail };
             let draft = trials.run(data, pilot, start);
             size = data.len().min(GROWTH * size);
             let wanted = options.sources.unwrap_or(k).min(draft.pilot.rank() - 1);
@@ -111,6 +112,8 @@ struct Start {
 struct Trials<'a, 'b> {
     estimator: Option<Estimator>,
     m: Option<usize>,
+    /// Whether the pilot is only a part of the samples.
+    provisional: bool,
     options: &'a Options,
     trail: &'a mut Trail<'b>,
 }
@@ -205,7 +208,7 @@ impl Trials<'_, '_> {
                 } else {
                     Ladder::from_rough(white, k, self.m)
                 };
-                range::minimise(white, &start.rows, &ladder, watch)
+                range::minimise(white, &start.rows, &Ladder { provisional: self.provisional, ..ladder }, watch)
             }
         };
         let evidence = Evidence::gather(white, &solution.rows);

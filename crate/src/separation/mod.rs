@@ -25,6 +25,6 @@ mod trail;
 mod unmixed;
 pub mod whitening;
 
-pub use apply::{covariance, inverse_transform, remove, transform};
+pub use apply::{covariance, inverse_transform, remove, transform, transform_into};
 pub use samples::{Fit, fit_samples};
 pub use signals::fit_signals;

@@ -11,6 +11,7 @@ const HALFWAY: f32 = 40.0;
 
 pub struct Trail<'a> {
     observer: &'a mut dyn Observer,
+    keeps_steps: bool,
     steps: f32,
     done: f32,
 }
@@ -18,7 +19,7 @@ pub struct Trail<'a> {
 impl<'a> Trail<'a> {
     pub fn new(observer: &'a mut dyn Observer) -> Self {
         observer.progress(Stage::Fitting, 0.0);
-        Self { observer, steps: 0.0, done: 0.0 }
+        Self { keeps_steps: observer.wants_steps(), observer, steps: 0.0, done: 0.0 }
     }
 
     pub fn record(&mut self, path: &mut Vec<DMatrix<f64>>, rows: &DMatrix<f64>) {
@@ -30,7 +31,7 @@ impl<'a> Trail<'a> {
     pub fn record_at(&mut self, path: &mut Vec<DMatrix<f64>>, rows: &DMatrix<f64>, done: f32) {
         self.done = self.done.max(done);
         self.observer.progress(Stage::Fitting, self.done);
-        if rows.ncols() <= MOST_CHANNELS {
+        if self.keeps_steps && rows.ncols() <= MOST_CHANNELS {
             path.push(rows.clone());
         }
     }

@@ -11,6 +11,14 @@ use crate::{formats, numbered_channels, separation, slices};
 /// With the working copies of a fit and its result, this many fill the 4 GB that WebAssembly can address.
 const MAX_SAMPLES: u64 = 150_000_000;
 
+#[wasm_bindgen]
+extern "C" {
+    /// A `Float32Array` that is filled in parts.
+    type Target;
+    #[wasm_bindgen(method)]
+    fn set(this: &Target, values: &[f32], start: usize);
+}
+
 /// Channels of equal length, held in WebAssembly memory.
 #[wasm_bindgen]
 pub struct Channels(Vec<Vec<f64>>);
@@ -72,7 +80,12 @@ impl Channels {
     }
 
     fn sources(&self, model: &Model) -> Result<Array> {
-        Ok(crate::transform(model, &self.0)?.iter().map(|source| Float32Array::from(source.as_slice())).collect())
+        let length = self.0.first().map_or(0, Vec::len) as u32;
+        let sources: Vec<_> = model.unmixing.iter().map(|_| Float32Array::new_with_length(length)).collect();
+        let sink =
+            &mut |source: usize, start, values: &[f32]| sources[source].unchecked_ref::<Target>().set(values, start);
+        separation::transform_into(model, &slices(&self.0), sink)?;
+        Ok(sources.into_iter().collect())
     }
 }
 

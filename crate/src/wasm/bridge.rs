@@ -107,6 +107,10 @@ impl Observer for Option<Watcher> {
             let _ = callback.call1(watcher, &plain(&rows(unmixing)));
         }
     }
+
+    fn wants_steps(&self) -> bool {
+        self.as_ref().is_some_and(|watcher| watcher.step().is_some())
+    }
 }
 
 impl Write for Sink {

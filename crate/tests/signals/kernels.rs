@@ -34,7 +34,9 @@ fn products_and_moments() {
         let positions: Vec<u32> = (0..rng.usize(1..90)).map(|_| rng.u32(..n as u32)).collect();
         let (mut list, mut values, mut sum) = (positions.clone(), vec![0.0; positions.len()], vec![0.0; k]);
         let points = Points::gather(&samples, [&mut list].into_iter());
-        points.project(&list, &w.row(0).iter().map(|&weight| weight as f32).collect::<Vec<_>>(), -1.0, &mut values);
+        let mut row = vec![bytemuck::Zeroable::zeroed(); points.width()];
+        bytemuck::cast_slice_mut(&mut row).iter_mut().zip(&w.row(0)).for_each(|(to, &w): (&mut f32, _)| *to = w as f32);
+        points.project(&list, &row, -1.0, &mut values);
         assert!(positions.iter().zip(values).all(|(&t, value)| (y[(0, t as usize)] + f64::from(value)).abs() < 1e-5));
         points.add_sum(&list, 2.0, &mut sum);
         assert!((positions.iter().map(|&t| 2.0 * x[(k - 1, t as usize)]).sum::<f64>() - sum[k - 1]).abs() < 1e-4);
