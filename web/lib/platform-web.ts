@@ -1,4 +1,5 @@
 // Browsers and their workers. Bundlers follow both `new URL` forms only as they are written here.
+import init from "#core";
 import type { Reply, Thread } from "./protocol.ts";
 
 export async function compile(): Promise<WebAssembly.Module> {
@@ -6,6 +7,10 @@ export async function compile(): Promise<WebAssembly.Module> {
   if (!response.ok) throw new Error(`${response.url} could not be loaded: status ${response.status}.`);
   // Not compileStreaming, which fails on hosts that do not know the media type.
   return WebAssembly.compile(await response.arrayBuffer());
+}
+
+export function instantiate(module: WebAssembly.Module): Promise<unknown> {
+  return init({ module_or_path: module });
 }
 
 export function startThread(listen: (reply: Reply) => void): Thread {

@@ -1,6 +1,6 @@
 // Loads the core, and runs one operation in place or in a worker.
-import instantiate, { __wbg_reset_state as restart, type Watcher } from "#core";
-import { compile, startThread } from "#platform";
+import { __wbg_reset_state as restart, type Watcher } from "#core";
+import { compile, instantiate, startThread } from "#platform";
 import { MinrangeError, typed } from "./errors.ts";
 import { type Operations, operations } from "./operations.ts";
 import type { Reply, Request } from "./protocol.ts";
@@ -23,7 +23,7 @@ let instantiated: Promise<unknown> | undefined;
 export async function init(source?: WebAssembly.Module | BufferSource): Promise<void> {
   if (source) compiled ??= source instanceof WebAssembly.Module ? Promise.resolve(source) : WebAssembly.compile(source);
   const module = await load();
-  instantiated ??= instantiate({ module_or_path: module });
+  instantiated ??= instantiate(module);
   await instantiated;
 }
 

@@ -1,12 +1,12 @@
 // The worker's side of a call.
-import instantiate, { type Watcher } from "#core";
+import { initSync, type Watcher } from "#core";
 import { MinrangeError, typed } from "./errors.ts";
 import { operations } from "./operations.ts";
 import type { Reply, Request } from "./protocol.ts";
 
-export async function serve(request: Request, reply: (reply: Reply, transfer?: ArrayBuffer[]) => void): Promise<void> {
+export function serve(request: Request, reply: (reply: Reply, transfer?: ArrayBuffer[]) => void): void {
   try {
-    await instantiate({ module_or_path: request.module });
+    initSync({ module: request.module });
     const watcher: Watcher = { progress: (stage, done) => reply({ progress: { stage, done } }) };
     const result: unknown = Reflect.apply(operations[request.name], undefined, [watcher, ...request.args]);
     reply({ result }, buffersIn(result));
