@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use nalgebra::{DMatrix, DVectorView, Matrix2, Vector2};
+use nalgebra::{DMatrix, Matrix2, Vector2};
 
 use super::{Watch, completed};
-use crate::kernels::{times, times_transpose};
+use crate::kernels::{self, add_scaled, invert_positive, times, times_transpose};
 
 /// Steps remembered. More model the kinks of the range better, and cost a little algebra.
 const MEMORY: usize = 12;
@@ -63,17 +63,13 @@ struct Secant {
     overlap: f64,
 }
 
-// Inlined at each use, nalgebra's unrolled loops would make the solver large, and so slow for an engine to optimise.
-#[inline(never)]
 fn inner(a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
-    let [a, b] = [a, b].map(|matrix| DVectorView::from(matrix.as_slice()));
-    a.dot(&b)
+    kernels::inner(a.as_slice(), b.as_slice())
 }
 
 /// `a + scale x b`, where `b` may lack the last columns.
-#[inline(never)]
 fn plus(mut a: DMatrix<f64>, scale: f64, b: &DMatrix<f64>) -> DMatrix<f64> {
-    a.as_mut_slice().iter_mut().zip(b.as_slice()).for_each(|(a, b)| *a += scale * b);
+    add_scaled(a.as_mut_slice(), scale, b.as_slice());
     a
 }
 
@@ -131,18 +127,16 @@ fn remember(memory: &mut VecDeque<Secant>, from: &Point, to: &Point) {
 
 /// None where the rows are dependent, or the numbers overflow.
 fn evaluate(spread: &mut dyn Spread, w: DMatrix<f64>, channels: usize, ceiling: f64) -> Option<Point> {
-    let (volume, inverse) = volume(weights(&w, channels))?;
+    let (volume, inverse) = volume(&weights(&w, channels))?;
     let (value, gradient) = spread.measure(&w, ceiling + volume);
     let (value, gradient) = (value - volume, plus(gradient, -1.0, &inverse));
     (value.is_finite() && inner(&gradient, &gradient).is_finite()).then_some(Point { w, value, gradient })
 }
 
 /// `1/2 log det(W W')` and its gradient.
-#[inline(never)]
-fn volume(mut rows: DMatrix<f64>) -> Option<(f64, DMatrix<f64>)> {
-    let gram = times_transpose(&rows, &rows).cholesky()?;
-    gram.solve_mut(&mut rows);
-    Some((gram.ln_determinant() / 2.0, rows))
+fn volume(rows: &DMatrix<f64>) -> Option<(f64, DMatrix<f64>)> {
+    let (inverse, log_determinant) = invert_positive(times_transpose(rows, rows))?;
+    Some((log_determinant / 2.0, times(&inverse, rows)))
 }
 
 fn direction(spread: &dyn Spread, here: &Point, memory: &VecDeque<Secant>, channels: usize) -> DMatrix<f64> {
@@ -185,17 +179,23 @@ fn precondition(spread: &dyn Spread, w: &DMatrix<f64>, gradient: &DMatrix<f64>, 
 /// Row i of the step, but for its own entry.
 #[inline(never)]
 fn solve_row(i: usize, curvatures: &[Curvature], g: &DMatrix<f64>, e: &mut DMatrix<f64>) {
-    let own = curvatures[i].across;
+    let (own, p, g, e) = (curvatures[i].across, curvatures.len(), g.as_slice(), e.as_mut_slice());
     for (j, other) in curvatures[..i].iter().enumerate() {
-        let (a, b) = (own, other.across);
-        let lift = (LEAST_CURVATURE - 2.0 * (a * b - 1.0) / (a + b + ((a - b).powi(2) + 4.0).sqrt())).max(0.0);
+        let (a, b, ij, ji) = (own, other.across, j * p + i, i * p + j);
+        // Most pairs curve so much that they need no lift.
+        let lift = if a > 1.0 + LEAST_CURVATURE && b > 1.0 + LEAST_CURVATURE { 0.0 } else { lift(a, b) };
         let (a, b) = (a + lift, b + lift);
-        e[(i, j)] = (b * g[(i, j)] - g[(j, i)]) / (a * b - 1.0);
-        e[(j, i)] = (a * g[(j, i)] - g[(i, j)]) / (a * b - 1.0);
+        (e[ij], e[ji]) = ((b * g[ij] - g[ji]) / (a * b - 1.0), (a * g[ji] - g[ij]) / (a * b - 1.0));
     }
-    for j in curvatures.len()..g.ncols() {
-        e[(i, j)] = g[(i, j)] / (own - 1.0).max(LEAST_CURVATURE);
+    for ij in (p * p + i..g.len()).step_by(p) {
+        e[ij] = g[ij] / (own - 1.0).max(LEAST_CURVATURE);
     }
+}
+
+/// What must be added to the diagonal of `[[a, 1], [1, b]]` for it to curve enough in every direction.
+#[inline(never)]
+fn lift(a: f64, b: f64) -> f64 {
+    (LEAST_CURVATURE - 2.0 * (a * b - 1.0) / (a + b + ((a - b).powi(2) + 4.0).sqrt())).max(0.0)
 }
 
 /// The step in an output's own scale and offset.

@@ -9,7 +9,7 @@ pub fn range(values: &[f32]) -> f64 {
 
 /// The m-th largest value less the m-th smallest, for m from 1 to the number of values.
 pub fn quasi_range(values: &[f32], m: usize) -> f64 {
-    extremes(values, m).into_iter().map(|end| f64::from(end.innermost())).sum()
+    extremes(values, m).into_iter().map(|end| f64::from(end.innermost)).sum()
 }
 
 /// The mean of the first m quasi-ranges: the mean of the top m values less the mean of the bottom m.

@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, Matrix2};
 use super::descent::{Curvature, Limits, Spread, descend};
 use super::tails::{Scratch, Tails};
 use super::{Solution, Watch, unit_rows};
-use crate::kernels::Samples;
+use crate::kernels::{Samples, inner, log_product};
 
 /// The ratio of m on one rung to m on the next. A larger one saves rungs, but starts each further from its minimum.
 const RUNG: usize = 3;
@@ -164,7 +164,6 @@ struct Output {
     density: f64,
     /// The rank and the density at the end of the first rung.
     first: Option<(f64, f64)>,
-    range: f64,
 }
 
 impl Output {
@@ -207,6 +206,8 @@ impl Output {
 struct Ranges<'a> {
     samples: &'a Samples,
     outputs: Vec<Output>,
+    /// Of each output, when it was last measured.
+    ranges: Vec<f64>,
     scratch: Scratch,
 }
 
@@ -214,8 +215,13 @@ impl<'a> Ranges<'a> {
     fn gather(samples: &'a Samples, rows: &DMatrix<f64>, m: &[usize], blur: &[f64]) -> Self {
         let counts: Vec<usize> = m.iter().zip(blur).map(|(&m, &blur)| kept(m, blur)).collect();
         let tails = Tails::gather(samples, rows, &counts);
-        let output = |(tails, &m)| Output { m, nested: vec![tails], density: 0.0, first: None, range: 1.0 };
-        Self { samples, outputs: tails.into_iter().zip(m).map(output).collect(), scratch: Scratch::default() }
+        let output = |(tails, &m)| Output { m, nested: vec![tails], density: 0.0, first: None };
+        Self {
+            samples,
+            outputs: tails.into_iter().zip(m).map(output).collect(),
+            ranges: vec![1.0; m.len()],
+            scratch: Scratch::default(),
+        }
     }
 
     fn descend(&mut self, rows: &mut DMatrix<f64>, is_last: bool, watch: Watch) -> bool {
@@ -230,12 +236,13 @@ impl<'a> Ranges<'a> {
         descend(self, rows, Limits { channels, tolerance, unchecked, steps: STEPS }, watch)
     }
 
-    /// Sets each output's range from its column of `spans`, and gives the sum of their logarithms.
-    fn note_ranges(&mut self, w: &DMatrix<f64>, spans: &DMatrix<f64>) -> f64 {
-        for (i, output) in self.outputs.iter_mut().enumerate() {
-            output.range = (0..w.ncols()).map(|j| w[(i, j)] * spans[(j, i)]).sum();
+    /// Sets each output's range from its columns of `by_row` and `spans`, and gives the sum of their logarithms.
+    fn note_ranges(&mut self, by_row: &DMatrix<f64>, spans: &DMatrix<f64>) -> f64 {
+        let [rows, spans] = [by_row, spans].map(|columns| columns.as_slice().chunks(by_row.nrows()));
+        for (range, (row, span)) in self.ranges.iter_mut().zip(rows.zip(spans)) {
+            *range = inner(row, span);
         }
-        self.outputs.iter().map(|output| output.range.ln()).sum()
+        log_product(&self.ranges)
     }
 
     /// Measures again the outputs whose rows have strayed from their outer samples.
@@ -271,17 +278,21 @@ impl Spread for Ranges<'_> {
                 strayed.push(i);
             }
         }
-        let mut value = self.note_ranges(w, &spans);
+        let by_row = w.transpose();
+        let mut value = self.note_ranges(&by_row, &spans);
         // The samples left out can only widen a range, so a step that has failed already needs none of them.
         if !strayed.is_empty() && value < ceiling {
             self.catch_up(w, strayed, spans.as_mut_slice());
-            value = self.note_ranges(w, &spans);
+            value = self.note_ranges(&by_row, &spans);
         }
-        (value, DMatrix::from_fn(w.nrows(), w.ncols(), |i, j| spans[(j, i)] / self.outputs[i].range))
+        for (span, range) in spans.as_mut_slice().chunks_mut(w.ncols()).zip(&self.ranges) {
+            span.iter_mut().for_each(|weight| *weight /= range);
+        }
+        (value, spans.transpose())
     }
 
     fn curvature(&self, output: usize) -> Curvature {
-        let Output { m, density, range, .. } = self.outputs[output];
-        Curvature { across: density / (m as f64 * range), own: Matrix2::identity() }
+        let Output { m, density, .. } = self.outputs[output];
+        Curvature { across: density / (m as f64 * self.ranges[output]), own: Matrix2::identity() }
     }
 }

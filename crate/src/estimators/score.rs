@@ -7,7 +7,7 @@
 use nalgebra::Matrix2;
 
 use super::descent::Curvature;
-use crate::kernels::{Ramp, extremes, sorted};
+use crate::kernels::{Ramp, extremes, sorted, thinned};
 
 /// Each knot in a tail is this many times further in than the last.
 const KNOT_RATIO: usize = 3;
@@ -52,10 +52,10 @@ impl Score {
     pub fn learn(output: &[f32], m: usize, tie_width: f64) -> Self {
         let n = output.len();
         if n <= 2 * ENOUGH_TO_SORT {
-            return Self::from_sorted(&sorted(output.iter().copied()), m, tie_width);
+            return Self::from_sorted(&sorted(output), m, tie_width);
         }
         let stride = (n / ENOUGH_TO_SORT) | 1;
-        let some = sorted(output.iter().copied().step_by(stride));
+        let some = sorted(thinned(output, stride));
         // Those few place a knot only where some dozens of them lie beyond it.
         let deepest = ranks(n, m).into_iter().take_while(|&rank| rank < 40 * stride).last().unwrap_or(0);
         let ends = extremes(output, deepest + 1).map(|end| sorted(end.values));

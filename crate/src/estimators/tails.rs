@@ -5,7 +5,7 @@ use std::rc::Rc;
 use nalgebra::DMatrix;
 use wide::f32x4;
 
-use crate::kernels::{Outer, Points, Samples, extremes, nth_largest, total};
+use crate::kernels::{Outer, Points, Samples, extremes, nth_largest, sums_about};
 
 /// How many deviations of a row's movement must separate the samples left out from those that count.
 /// At this margin about one in thirty of the m samples is missed, which is far below the estimate's own error.
@@ -66,7 +66,7 @@ impl Tails {
         let outputs = mixed.as_ref().unwrap_or(samples).rows().iter().zip(counts);
         let mut outers: Vec<[Outer; 2]> = outputs.map(|(output, &count)| extremes(output, n.min(count))).collect();
         let points = Rc::new(Points::gather(samples, outers.iter_mut().flatten().map(|outer| &mut outer.positions)));
-        let end = |outer: Outer| End { edge: if outer.values.len() < n { outer.innermost() } else { f32::MIN }, outer };
+        let end = |outer: Outer| End { edge: if outer.values.len() < n { outer.innermost } else { f32::MIN }, outer };
         let tails = |(i, outers): (usize, [Outer; 2])| {
             let mut row = vec![f32x4::ZERO; points.width()];
             copy_row(rows, i, &mut row);
@@ -104,7 +104,7 @@ impl Tails {
         let ends = self.ends.each_ref().map(|end| {
             let mut outer = end.outer.clone();
             outer.keep(count.min(self.count()));
-            End { edge: outer.innermost().max(self.reach(end)), outer }
+            End { edge: outer.innermost.max(self.reach(end)), outer }
         });
         Self::along(self.current.clone(), self.points.clone(), ends)
     }
@@ -138,7 +138,7 @@ impl Tails {
         let rank = rank.min(self.count());
         let at_end = |end: &End| {
             let cut = nth_largest(&end.outer.values, rank, &mut scratch.keys);
-            let excess = total(&end.outer.values, |values| (values - cut).fast_max(f32x4::ZERO)) / rank as f32;
+            let excess = sums_about(&end.outer.values, cut, 0.0).0 / rank as f32;
             // The factor is 1/2 at a sharp bound, and 2/3 where the density falls to zero along a line.
             0.6 * rank as f64 / f64::from(excess.max(NEGLIGIBLE))
         };

@@ -1,13 +1,57 @@
-//! The matrix product that the solvers take at every step.
+//! The algebra that the solvers do at every step.
 //!
-//! nalgebra's copies both factors into blocks first. For matrices of this size that costs as much as multiplying, and
-//! it is much code for an engine to optimise while the first fits run.
+//! nalgebra has all of it, in code that serves any size and stride. An engine optimises that code while the first fits
+//! run, which takes longer than the fits themselves. These few loops are small, and faster at the sizes that occur.
 
 use nalgebra::DMatrix;
 use wide::f64x2;
 
 /// Rows of the product that are summed at once.
 const ROWS: usize = 8;
+
+/// The sum of products. `b` may be the longer.
+#[inline(never)]
+pub fn inner(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
+    let mut sums = [f64x2::ZERO; 4];
+    for (&a, &b) in a.iter().zip(b) {
+        let (a, b): ([f64x2; 4], [f64x2; 4]) = (bytemuck::cast(a), bytemuck::cast(b));
+        sums = std::array::from_fn(|v| sums[v] + a[v] * b[v]);
+    }
+    let sum = ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_add();
+    a_rest.iter().zip(b_rest).fold(sum, |sum, (a, b)| sum + a * b)
+}
+
+/// `a += scale x b`, as far as the shorter goes.
+#[inline(never)]
+pub fn add_scaled(a: &mut [f64], scale: f64, b: &[f64]) {
+    a.iter_mut().zip(b).for_each(|(a, b)| *a += scale * b);
+}
+
+/// The logarithm of the product of positive factors, each from 1e-19 to 1e19.
+pub fn log_product(factors: &[f64]) -> f64 {
+    factors.chunks(16).map(|run| run.iter().product::<f64>().ln()).sum()
+}
+
+/// The inverse of a symmetric matrix and the logarithm of its determinant, by Gauss-Jordan elimination.
+/// None unless it is positive definite.
+#[inline(never)]
+pub fn invert_positive(mut matrix: DMatrix<f64>) -> Option<(DMatrix<f64>, f64)> {
+    let k = matrix.nrows();
+    let (mut pivots, mut pivot_column) = (vec![0.0; k], vec![0.0; k]);
+    for (p, pivot) in pivots.iter_mut().enumerate() {
+        let own = &mut matrix.as_mut_slice()[p * k..][..k];
+        pivot_column.swap_with_slice(own);
+        *pivot = Some(pivot_column[p]).filter(|&pivot| pivot > 0.0)?;
+        own.fill(0.0);
+        (own[p], pivot_column[p]) = (1.0, -1.0);
+        for column in matrix.as_mut_slice().chunks_exact_mut(k) {
+            let share = std::mem::take(&mut column[p]) / *pivot;
+            add_scaled(column, -share, &pivot_column);
+        }
+    }
+    Some((matrix, log_product(&pivots)))
+}
 
 /// `a x b`.
 pub fn times(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {

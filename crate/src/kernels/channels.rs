@@ -1,10 +1,12 @@
 //! Passes over the inputs as they came: double precision, any offset, any conditioning.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 use wide::{f32x4, f64x2};
 
 use super::tiles::{self, TILE, Tile, Weights};
-use super::{Samples, times};
+use super::{Samples, inner, times};
 use crate::slices;
 
 /// How many times larger than an output its terms may be before single precision is too coarse.
@@ -51,11 +53,7 @@ pub fn moments(channels: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
     let mut total = DMatrix::zeros(k, k);
     for start in (0..n).step_by(TILE) {
         load_centred(channels, centre.as_slice(), start, &mut block);
-        for (i, a) in block.iter().enumerate() {
-            for (j, b) in block[..=i].iter().enumerate() {
-                total[(j, i)] += dot_tile(a, b);
-            }
-        }
+        add_upper_products(&block, total.as_mut_slice());
     }
     total.fill_lower_triangle_with_upper_triangle();
     (centre, total / n.max(1) as f64)
@@ -102,27 +100,37 @@ fn product(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], single: 
     }
     let run = (TILES_HELD / k).clamp(1, n.div_ceil(TILE).min(LONGEST_RUN));
     let (mut input, mut output) = (tiles::zeroed(if single { run * k } else { 0 }), tiles::zeroed(run * p));
-    let mut block = vec![[0.0; TILE]; if single { 0 } else { k }];
-    let (spread, by_row) = (Weights::new(weights), weights.transpose());
+    let spread = Weights::new(weights);
     for first in (0..n).step_by(run * TILE) {
-        let end = n.min(first + run * TILE);
+        let span = first..n.min(first + run * TILE);
         if single {
             for (c, (channel, centre)) in channels.iter().zip(centre).enumerate() {
-                load_run(&channel[first..end], *centre, &mut input[c..], k);
+                load_run(&channel[span.clone()], *centre, &mut input[c..], k);
             }
-        }
-        for (t, start) in (first..end).step_by(TILE).enumerate() {
-            if single {
-                spread.multiply(&input[t * k..][..k], &mut output[t..], run);
-            } else {
-                load_centred(channels, centre, start, &mut block);
-                for (tiles, weights) in output.chunks_exact_mut(run).zip(by_row.as_slice().chunks_exact(k)) {
-                    multiply_exactly(weights, &block, &mut tiles[t]);
-                }
-            }
+            spread.multiply(&input[..span.len().div_ceil(TILE) * k], &mut output, run);
+        } else {
+            multiply_run_exactly(weights, centre, channels, span.clone(), &mut output);
         }
         for (row, tiles) in output.chunks_exact(run).enumerate() {
-            sink(row, first, &bytemuck::cast_slice(tiles)[..end - first]);
+            sink(row, first, &bytemuck::cast_slice(tiles)[..span.len()]);
+        }
+    }
+}
+
+#[inline(never)]
+fn multiply_run_exactly(
+    weights: &DMatrix<f64>,
+    centre: &[f64],
+    channels: &[&[f64]],
+    span: Range<usize>,
+    output: &mut [Tile],
+) {
+    let (by_row, run) = (weights.transpose(), output.len() / weights.nrows());
+    let mut block = vec![[0.0; TILE]; channels.len()];
+    for (t, start) in span.step_by(TILE).enumerate() {
+        load_centred(channels, centre, start, &mut block);
+        for (tiles, weights) in output.chunks_exact_mut(run).zip(by_row.as_slice().chunks_exact(channels.len())) {
+            multiply_exactly(weights, &block, &mut tiles[t]);
         }
     }
 }
@@ -175,11 +183,10 @@ fn multiply_exactly(weights: &[f64], block: &[[f64; TILE]], output: &mut Tile) {
     }
 }
 
-fn dot_tile(a: &[f64; TILE], b: &[f64; TILE]) -> f64 {
-    let mut sums = [f64x2::ZERO; 4];
-    for (&a, &b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        let (a, b): ([f64x2; 4], [f64x2; 4]) = (bytemuck::cast(a), bytemuck::cast(b));
-        sums = std::array::from_fn(|v| sums[v] + a[v] * b[v]);
+/// The upper triangle of `total += block x block'`.
+#[inline(never)]
+fn add_upper_products(block: &[[f64; TILE]], total: &mut [f64]) {
+    for (i, (a, column)) in block.iter().zip(total.chunks_exact_mut(block.len())).enumerate() {
+        column.iter_mut().zip(&block[..=i]).for_each(|(total, b)| *total += inner(a, b));
     }
-    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_add()
 }

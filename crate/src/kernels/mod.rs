@@ -10,12 +10,12 @@ mod samples;
 mod select;
 mod tiles;
 
-pub use algebra::{times, times_transpose};
+pub use algebra::{add_scaled, inner, invert_positive, log_product, times, times_transpose};
 pub use channels::{Sink, combine, combine_into, mean, moments, pick, project};
 pub use marks::{Marks, outside};
-pub use order::{Outer, ascending, extremes, sorted};
+pub use order::{Outer, ascending, extremes, sorted, thinned};
 pub use points::Points;
 pub use ramps::{Ramp, RampTotals, apply_ramps};
-pub use samples::{Samples, dot, mapped, rotate, standardise, total};
+pub use samples::{Samples, dot, rescale, rotate, square, standardise, sums_about};
 pub use select::nth_largest;
 pub use tiles::{TILE, Tile};

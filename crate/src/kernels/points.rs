@@ -19,7 +19,7 @@ impl Points {
         wanted.renumber(&mut lists);
 
         let width = samples.channels().div_ceil(4);
-        let mut lanes = vec![f32x4::ZERO; width * positions.len()];
+        let mut lanes = bytemuck::zeroed_vec(width * positions.len());
         // In runs, so that what is being written stays in the cache while the channels go by.
         for (positions, lanes) in positions.chunks(256).zip(lanes.chunks_mut(256 * width)) {
             for (v, rows) in samples.rows().chunks(4).enumerate() {

@@ -111,36 +111,47 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     (sums[0] + sums[1]).reduce_add() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
-/// The sum of `f` over the values, in single precision.
+/// The sum of `max(value - centre, floor)`, and that of its square, in single precision.
 #[inline(never)]
-pub fn total(values: &[f32], f: impl Fn(f32x4) -> f32x4) -> f32 {
+pub fn sums_about(values: &[f32], centre: f32, floor: f32) -> (f32, f32) {
     let (chunks, rest) = values.as_chunks::<8>();
-    let mut sums = [f32x4::ZERO; 2];
+    let (mut sums, mut squares) = ([f32x4::ZERO; 2], [f32x4::ZERO; 2]);
     for &chunk in chunks {
-        let chunk: [f32x4; 2] = bytemuck::cast(chunk);
-        sums = [sums[0] + f(chunk[0]), sums[1] + f(chunk[1])];
+        let [a, b] = bytemuck::cast::<_, [f32x4; 2]>(chunk).map(|four| (four - centre).fast_max(f32x4::splat(floor)));
+        (sums, squares) = ([sums[0] + a, sums[1] + b], [squares[0] + a * a, squares[1] + b * b]);
     }
-    rest.iter().fold((sums[0] + sums[1]).reduce_add(), |sum, &value| sum + f(f32x4::splat(value)).as_array()[0])
+    let totals = ((sums[0] + sums[1]).reduce_add(), (squares[0] + squares[1]).reduce_add());
+    let terms = rest.iter().map(|value| if value - centre < floor { floor } else { value - centre });
+    terms.fold(totals, |(sum, square), term| (sum + term, square + term * term))
 }
 
-/// `f` of each value.
+/// Replaces each value by `gain x (value - centre)`, kept from `low` to `high`.
 #[inline(never)]
-pub fn mapped(values: &[f32], f: impl Fn(f32) -> f32) -> Vec<f32> {
-    values.iter().map(|&value| f(value)).collect()
+pub fn rescale(values: &mut [f32], centre: f32, gain: f32, [low, high]: [f32; 2]) {
+    for value in values {
+        let scaled = gain * (*value - centre);
+        let raised = if scaled < low { low } else { scaled };
+        *value = if high < raised { high } else { raised };
+    }
+}
+
+#[inline(never)]
+pub fn square(values: &mut [f32]) {
+    values.iter_mut().for_each(|value| *value *= *value);
 }
 
 /// Brings the values to zero mean and unit variance, and returns the deviation that they had.
 /// Values that overflow become zeros, with an infinite deviation.
-#[inline(never)]
 pub fn standardise(values: &mut [f32]) -> f64 {
     let n = values.len() as f32;
-    let mean = total(values, |value| value) / n;
-    let deviation = (total(values, |value| (value - mean) * (value - mean)) / n).sqrt().max(f32::MIN_POSITIVE);
+    let mean = sums_about(values, 0.0, f32::NEG_INFINITY).0 / n;
+    let deviation = (sums_about(values, mean, f32::NEG_INFINITY).1 / n).sqrt();
     if !(mean.is_finite() && deviation.is_finite()) {
         values.fill(0.0);
         return f64::INFINITY;
     }
-    values.iter_mut().for_each(|value| *value = (*value - mean) * (1.0 / deviation));
+    let deviation = deviation.max(f32::MIN_POSITIVE);
+    rescale(values, mean, 1.0 / deviation, [f32::MIN, f32::MAX]);
     f64::from(deviation)
 }
 

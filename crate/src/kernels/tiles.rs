@@ -11,7 +11,7 @@ const VECTORS: usize = TILE / 4;
 pub type Tile = [f32x4; VECTORS];
 
 pub(super) fn zeroed(count: usize) -> Vec<Tile> {
-    vec![[f32x4::ZERO; VECTORS]; count]
+    bytemuck::zeroed_vec(count)
 }
 
 pub(super) fn floats(tile: &Tile) -> &[f32] {
@@ -47,10 +47,11 @@ impl Weights {
         Self { columns: matrix.ncols(), groups }
     }
 
-    /// `weights x input`, written to every `stride`-th tile of `output`.
+    /// `weights x input`. The input has a tile of each channel, then the next of each; the output has `stride` tiles
+    /// for one row, then as many for the next.
     pub fn multiply(&self, input: &[Tile], output: &mut [Tile], stride: usize) {
         for (weights, rows) in self.groups.chunks_exact(self.columns).zip(output.chunks_mut(4 * stride)) {
-            match rows.len().div_ceil(stride) {
+            match rows.len() / stride {
                 1 => multiply_rows::<1, 4>(weights, input, rows, stride),
                 2 => multiply_rows::<2, 4>(weights, input, rows, stride),
                 3 => multiply_rows::<3, 2>(weights, input, rows, stride),
@@ -68,17 +69,19 @@ fn multiply_rows<const R: usize, const V: usize>(
     output: &mut [Tile],
     stride: usize,
 ) {
-    for t in (0..VECTORS / V).map(|t| t * V) {
-        let mut sums = [[f32x4::ZERO; V]; R];
-        for (w, x) in weights.iter().zip(input) {
-            for r in 0..R {
-                for v in 0..V {
-                    sums[r][v] += w[r] * x[t + v];
+    for (tile, input) in input.chunks_exact(weights.len()).enumerate() {
+        for t in (0..VECTORS / V).map(|t| t * V) {
+            let mut sums = [[f32x4::ZERO; V]; R];
+            for (w, x) in weights.iter().zip(input) {
+                for r in 0..R {
+                    for v in 0..V {
+                        sums[r][v] += w[r] * x[t + v];
+                    }
                 }
             }
-        }
-        for (r, sum) in sums.into_iter().enumerate() {
-            output[r * stride][t..t + V].copy_from_slice(&sum);
+            for (r, sum) in sums.into_iter().enumerate() {
+                output[r * stride + tile][t..t + V].copy_from_slice(&sum);
+            }
         }
     }
 }

@@ -190,7 +190,7 @@ fn signals(setup: &Setup) -> Vec<Vec<f64>> {
     let generate = |(shape, period): (&Shape, f64)| shape.generate(setup.length, period, &mut rng);
     let mut sources: Vec<Vec<f64>> = setup.shapes.iter().zip(PERIODS).map(generate).collect();
     let shared: Vec<usize> = (0..setup.length).filter(|_| rng.f64() < setup.correlation).collect();
-    let ranked = |source: &[f64]| sorted(shared.iter().map(|&at| source[at] as f32));
+    let ranked = |source: &[f64]| sorted(Vec::from_iter(shared.iter().map(|&at| source[at] as f32)));
     let (first, others) = sources.split_at_mut(1);
     let leader = ranked(&first[0]);
     for source in others {

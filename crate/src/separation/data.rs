@@ -66,7 +66,14 @@ pub fn scattered(len: usize, count: usize) -> Vec<usize> {
     if count == len {
         return (0..len).collect();
     }
-    let mut rng = Rng::with_seed(0);
-    let bound = |i: usize| (i as u64 * len as u64 / count as u64) as u32;
-    (0..count).map(|i| rng.u32(bound(i)..bound(i + 1)) as usize).collect()
+    let mut jitter = vec![0u16; count];
+    Rng::with_seed(0).fill(bytemuck::cast_slice_mut(&mut jitter));
+    // In fixed point, with 32 bits after it.
+    let stretch = ((len as u64) << 32) / count as u64;
+    let mut positions = vec![0; count];
+    for (i, (position, jitter)) in positions.iter_mut().zip(jitter).enumerate() {
+        let [start, end] = [i, i + 1].map(|i| (i as u64 * stretch) >> 32);
+        *position = (start + (((end - start) * u64::from(jitter)) >> 16)) as usize;
+    }
+    positions
 }

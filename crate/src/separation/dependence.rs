@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::shape::Shape;
 use crate::estimators::pairs;
-use crate::kernels::{Marks, Samples, ascending, dot, mapped, standardise};
+use crate::kernels::{Marks, Samples, ascending, dot, rescale, square, standardise};
 
 /// A correlation between the values or sizes of two outputs that is too weak to mean a poor separation.
 const WEAK_DEPENDENCE: f64 = 0.035;
@@ -106,10 +106,11 @@ impl Features {
     fn of(outputs: &[Vec<f32>], shapes: &[Shape]) -> Self {
         let (mut rows, mut spreads) = (Vec::new(), Vec::new());
         for (output, shape) in outputs.iter().zip(shapes) {
-            let (low, high) = (shape.quantile(CLIPPED), shape.quantile(1.0 - CLIPPED));
-            let mut value = mapped(output, |y| y.clamp(low, high));
+            let mut value = output.clone();
+            rescale(&mut value, 0.0, 1.0, [shape.quantile(CLIPPED), shape.quantile(1.0 - CLIPPED)]);
             standardise(&mut value);
-            let mut size = mapped(&value, |y| y * y);
+            let mut size = value.clone();
+            square(&mut size);
             let spread = standardise(&mut size);
             // The size of a two-level signal never varies, and what standardising would blow up is only its error.
             if spread < 0.1 {

@@ -13,7 +13,7 @@ use crate::estimators::quasi_range::{default_m, m_for_coverage};
 use crate::estimators::range::{self, Ladder};
 use crate::estimators::start::rough_rotation;
 use crate::estimators::{Solution, completed, learned, unit_rows};
-use crate::kernels::dot;
+use crate::kernels::{dot, square};
 use crate::model::{ErrorKind, Estimator, Method, Options, Result};
 
 /// Multiplications in one pass over the pilot, up to which second starts and larger pilots are worth their time.
@@ -250,7 +250,7 @@ fn better(a: Attempt, b: Attempt) -> Attempt {
 
 fn has_heavy_tail(pilot: &Pilot, rows: &DMatrix<f64>) -> bool {
     pilot.white.mixed(rows).into_rows().into_iter().any(|mut output| {
-        output.iter_mut().for_each(|y| *y *= *y);
+        square(&mut output);
         dot(&output, &output) > HEAVY_TAIL * output.len() as f32
     })
 }

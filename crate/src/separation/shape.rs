@@ -1,5 +1,7 @@
 //! What the judge measures on one output.
 
+use wide::f32x4;
+
 use crate::estimators::quasi_range::default_m;
 use crate::estimators::score::Score;
 use crate::kernels::sorted;
@@ -41,7 +43,7 @@ pub struct Shape {
 impl Shape {
     /// From a standardised output in time order, found by a search among this many channels.
     pub fn of(output: &[f32], channels: usize) -> Self {
-        let (sorted, n) = (sorted(output.iter().copied()), output.len());
+        let (sorted, n) = (sorted(output), output.len());
         let (swings, repeats) = swings(output, &sorted);
 
         let m = default_m(n).max(channels + 4).min(n / 4);
@@ -127,8 +129,7 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
     let count = crossings(output, low, high);
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
     let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
-    let pace = output.windows(2).step_by(7).map(|y| (y[1] - y[0]).abs()).sum::<f32>() / (n / 7) as f32;
-    let slack = (REACHED.0 + 2.0 * pace / (level(1.0) - level(0.0))).min(REACHED.1);
+    let slack = (REACHED.0 + 2.0 * pace(output) / (level(1.0) - level(0.0))).min(REACHED.1);
     let (mut side, mut reached, mut whole, mut short) = (0, true, 0, 0);
     // Nor must noise on a slope count as a swing back, so a slow signal's side is that of its recent mean.
     let (mut recent, memory) = (output[0], if 5 * count < n { 0.7 } else { 0.0 });
@@ -146,6 +147,15 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
         reached |= side_of(value, level(slack), level(1.0 - slack)) * side > 0;
     }
     (count, whole >= 4 && short <= whole / 10)
+}
+
+/// The mean distance from one sample to the next, in short runs from all over the output.
+#[inline(never)]
+fn pace(output: &[f32]) -> f32 {
+    let runs = (output.len() - 1) / 28;
+    let four = |t: usize| f32x4::from(&output[t..t + 4]);
+    let total: f32x4 = (0..runs.max(1)).map(|run| (four(28 * run + 1) - four(28 * run)).abs()).sum();
+    total.reduce_add() / (4 * runs.max(1)) as f32
 }
 
 fn side_of(value: f32, low: f32, high: f32) -> i32 {

@@ -27,7 +27,7 @@ pub struct Precision {
 impl Precision {
     pub fn for_values(values: &[f32]) -> Self {
         let probes = values.iter().step_by((values.len() / PROBES) | 1).filter(|value| value.is_normal());
-        let sizes = sorted(probes.map(|value| value.abs()));
+        let sizes = sorted(Vec::from_iter(probes.map(|value| value.abs())));
         let magnitude = sizes.get(sizes.len() * 3 / 4).map_or(0, |&typical| libm::log10(typical.into()).floor() as i32);
         let exponent = if (-1..SIGNIFICANT_DIGITS - 1).contains(&magnitude) { 0 } else { magnitude };
         let decimals = SIGNIFICANT_DIGITS - 1 - (magnitude - exponent);
