@@ -6,10 +6,10 @@ use wide::f32x4;
 
 use super::Watch;
 use super::densities::gaussian;
-use crate::kernels::{Samples, times, times_transpose};
+use crate::kernels::{Samples, Tile, inner, times, times_transpose};
 
-/// The mean square turn of a row in one step at which the rows are near enough. Convergence is cubic by then.
-const SETTLED: f64 = 0.004;
+/// The squared turn of a row within which its last step still holds. Convergence is cubic by then.
+const SETTLED: f64 = 0.01;
 /// Gaussian outputs never settle. Everything else has after this many steps, and one more for every two channels.
 const STEPS: usize = 15;
 /// A kurtosis from which the cube is given up. It suits light tails best, but one far sample can hold two rows.
@@ -17,9 +17,9 @@ const HEAVY: f64 = 4.0;
 /// Each step towards the nearest rotation more than doubles its smallest singular values, against the largest.
 const POLAR_STEPS: usize = 40;
 /// The largest squared singular value that a step is given. At 3 it would be cancelled.
-const POLAR_REACH: f64 = 2.4;
-/// The spread of those values that a last step squares.
-const POLAR_ERROR: f64 = 0.01;
+const POLAR_REACH: f64 = 2.2;
+/// The deviation of those values, against their mean, that a last step squares.
+const POLAR_ERROR: f64 = 0.02;
 
 /// A rotation that is the same for the same seed.
 pub fn random_rotation(k: usize, seed: u64) -> DMatrix<f64> {
@@ -31,28 +31,41 @@ pub fn random_rotation(k: usize, seed: u64) -> DMatrix<f64> {
 pub fn rough_rotation(white: &Samples, seed: u64, watch: Watch) -> DMatrix<f64> {
     let k = white.channels();
     let mut rows = random_rotation(k, seed);
-    let (mut last_turn, mut heavy) = (0.0, false);
+    // Each row's latest step, the row that it was taken from, and the turn that came of it.
+    let (mut steps, mut origins, mut last_turns) = (rows.clone(), rows.clone(), vec![0.0; k]);
+    let (mut moving, mut heavy): (Vec<usize>, _) = ((0..k).collect(), false);
     for _ in 0..STEPS + k / 2 {
         watch(&rows);
-        let step = if heavy { clipped_step(white, &rows) } else { cubic_step(white, &rows) };
+        let some = rows.select_rows(&moving);
+        let step = if heavy { clipped_step(white, &some) } else { cubic_step(white, &some) };
         if !heavy && step.row_iter().any(|row| row.norm() > HEAVY) {
-            heavy = true;
+            (moving, heavy) = ((0..k).collect(), true);
             continue;
         }
-        let Some(next) = nearest_rotation(step) else { break };
-        let turn = 1.0 - next.component_mul(&rows).column_sum().map(|cosine| cosine * cosine).mean();
+        for (r, &i) in moving.iter().enumerate() {
+            steps.set_row(i, &step.row(r));
+            origins.set_row(i, &some.row(r));
+        }
+        let Some(next) = nearest_rotation(steps.clone()) else { break };
         rows = next;
+        let turns = rows.component_mul(&origins).column_sum().map(|cosine| 1.0 - cosine * cosine);
         // Near a saddle the turns are small too, but they grow.
-        if turn < SETTLED && turn <= last_turn {
+        let mut growing = vec![false; k];
+        moving.iter().for_each(|&i| growing[i] = turns[i] > std::mem::replace(&mut last_turns[i], turns[i]));
+        moving = (0..k).filter(|&i| turns[i] > SETTLED || growing[i]).collect();
+        if moving.is_empty() {
             break;
         }
-        last_turn = turn;
     }
     rows
 }
 
 fn cubic_step(white: &Samples, rows: &DMatrix<f64>) -> DMatrix<f64> {
-    white.correlate(rows, |_, tile| tile.iter_mut().for_each(|y| *y = *y * *y * *y)) - rows * 3.0
+    #[inline(never)]
+    fn cube(_row: usize, tile: &mut Tile) {
+        tile.iter_mut().for_each(|y| *y = *y * *y * *y);
+    }
+    white.correlate(rows, cube) - rows * 3.0
 }
 
 /// The same with outputs clipped at one deviation, where the slope of the nonlinearity is 1 inside and 0 outside.
@@ -72,21 +85,20 @@ fn clipped_step(white: &Samples, rows: &DMatrix<f64>) -> DMatrix<f64> {
 
 /// `(M M')^(-1/2) M`, by the Newton-Schulz iteration. None if the rows are dependent.
 fn nearest_rotation(mut m: DMatrix<f64>) -> Option<DMatrix<f64>> {
-    let k = m.nrows();
+    let (k, mut largest) = (m.nrows(), m.norm_squared());
     for _ in 0..POLAR_STEPS {
         let mut gram = times_transpose(&m, &m);
         let entries = gram.as_mut_slice();
         let mean = entries.iter().step_by(k + 1).sum::<f64>() / k as f64;
-        // Gershgorin's bound on how far any eigenvalue is from their mean.
-        let radius = |(j, column): (usize, &[f64])| {
-            column.iter().map(|g| g.abs()).sum::<f64>() - column[j] + (column[j] - mean).abs()
-        };
-        let spread = entries.chunks(k).enumerate().map(radius).fold(0.0, f64::max);
-        let scale = mean.max((mean + spread) / POLAR_REACH);
-        entries.iter_mut().for_each(|g| *g *= -0.5 / (scale * scale.sqrt()));
+        // The root of the summed squared distances of the eigenvalues from their mean.
+        let spread = (inner(entries, entries) - k as f64 * mean * mean).max(0.0).sqrt();
+        let scale = mean.max(largest.min(mean + spread) / POLAR_REACH);
+        let gain = -0.5 / (scale * scale.sqrt());
+        entries.iter_mut().for_each(|g| *g *= gain);
         entries.iter_mut().step_by(k + 1).for_each(|g| *g += 1.5 / scale.sqrt());
-        m = times(&gram, &m);
-        if spread < POLAR_ERROR * mean {
+        // No step leaves a singular value above 1.
+        (m, largest) = (times(&gram, &m), 1.0);
+        if spread < POLAR_ERROR * mean * (k as f64).sqrt() && mean.is_normal() {
             return Some(m);
         }
     }

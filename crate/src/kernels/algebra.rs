@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use wide::f64x2;
 
 /// Rows of the product that are summed at once.
-const ROWS: usize = 8;
+const ROWS: usize = 16;
 
 /// The sum of products. `b` may be the longer.
 #[inline(never)]

@@ -75,15 +75,34 @@ pub fn combine(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]]) -> V
 
 /// `combine`, for outputs that are kept elsewhere.
 pub fn combine_into(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]], sink: Sink) {
-    // A few samples from all over the data show whether the terms cancel.
+    product(weights, centre, channels, suits_single_precision(weights, centre, channels), sink);
+}
+
+/// A few samples from all over the data show whether the terms cancel.
+fn suits_single_precision(weights: &DMatrix<f64>, centre: &[f64], channels: &[&[f64]]) -> bool {
     let n = channels.first().map_or(0, |channel| channel.len());
-    let probes = n.min(32);
-    let probe = DMatrix::from_fn(channels.len(), probes, |k, t| channels[k][t * (n / probes)] - centre[k])
-        .map(|value| if value.is_finite() { value } else { 0.0 });
-    let (terms, outputs) =
-        (times(&weights.abs(), &probe.abs()).column_sum(), times(weights, &probe).abs().column_sum());
-    let single = terms.iter().zip(&outputs).all(|(terms, output)| *terms < CANCELLATION_LIMIT * output);
-    product(weights, centre, channels, single && probe.amax() < 1e20 && weights.amax() < 1e20, sink);
+    let (probes, k) = (n.min(32), channels.len());
+    let mut probe = vec![0.0; k * probes];
+    for (t, sample) in probe.chunks_exact_mut(k.max(1)).enumerate() {
+        for ((value, channel), centre) in sample.iter_mut().zip(channels).zip(centre) {
+            *value = Some(channel[t * (n / probes)] - centre).filter(|value| value.is_finite()).unwrap_or(0.0);
+        }
+    }
+    let probe = DMatrix::from_vec(k, probes, probe);
+    let (outputs, input_sizes) = (sizes(&times(weights, &probe)), sizes(&probe));
+    let terms = weights.abs() * &input_sizes;
+    let representable = input_sizes.sum() < 1e20 && sizes(weights).sum() < 1e20;
+    representable && terms.iter().zip(&outputs).all(|(terms, output)| *terms < CANCELLATION_LIMIT * output)
+}
+
+/// The sum of the absolute values in each row.
+#[inline(never)]
+fn sizes(matrix: &DMatrix<f64>) -> DVector<f64> {
+    let mut sizes = vec![0.0; matrix.nrows()];
+    for column in matrix.as_slice().chunks_exact(sizes.len().max(1)) {
+        sizes.iter_mut().zip(column).for_each(|(size, value)| *size += value.abs());
+    }
+    sizes.into()
 }
 
 fn collected(weights: &DMatrix<f64>, channels: &[&[f64]], produce: impl FnOnce(Sink)) -> Vec<Vec<f32>> {
@@ -138,6 +157,8 @@ fn multiply_run_exactly(
 /// Fills every `stride`-th tile.
 #[inline(never)]
 fn load_run(values: &[f64], centre: f64, tiles: &mut [Tile], stride: usize) {
+    // WebAssembly has no prefetch. One read from each cache line has many lines on their way at once.
+    std::hint::black_box(values.as_chunks::<8>().0.iter().fold(0, |bits, line| bits ^ line[0].to_bits()));
     for (t, values) in values.chunks(TILE).enumerate() {
         let (tile, (fours, rest)) = (&mut tiles[t * stride], values.as_chunks::<4>());
         for (y, &x) in tile.iter_mut().zip(fours) {

@@ -7,21 +7,12 @@ pub struct Marks(Vec<u64>);
 
 impl Marks {
     /// The samples that are not strictly between `low` and `high`.
-    #[inline(never)]
     pub fn outside(values: &[f32], low: f32, high: f32) -> Self {
-        let (chunks, rest) = values.as_chunks::<64>();
-        let (lows, highs) = (f32x4::splat(low), f32x4::splat(high));
         let mut words = vec![0; values.len().div_ceil(64)];
-        for (word, chunk) in words.iter_mut().zip(chunks) {
-            let mut inside = 0;
-            for (v, values) in chunk.as_chunks::<4>().0.iter().enumerate() {
-                let values = f32x4::from_array(*values);
-                inside |= u64::from((values.simd_gt(lows) & values.simd_lt(highs)).to_bitmask()) << (4 * v);
-            }
-            *word = !inside;
-        }
-        for (bit, &value) in rest.iter().enumerate() {
-            words[chunks.len()] |= u64::from(!(value > low && value < high)) << bit;
+        let (chunks, rest) = values.as_chunks::<16>();
+        mark_outside(chunks, low, high, bytemuck::cast_slice_mut(&mut words));
+        for (t, &value) in (16 * chunks.len()..).zip(rest) {
+            words[t / 64] |= u64::from(!(value > low && value < high)) << (t % 64);
         }
         Self(words)
     }
@@ -83,6 +74,16 @@ impl Marks {
                 *t = before[word] + (self.0[word] & ((1 << (*t % 64)) - 1)).count_ones();
             }
         }
+    }
+}
+
+#[inline(never)]
+fn mark_outside(chunks: &[[f32; 16]], low: f32, high: f32, marks: &mut [u16]) {
+    const { assert!(cfg!(target_endian = "little"), "four of these marks must make one word") };
+    for (marks, &chunk) in marks.iter_mut().zip(chunks) {
+        let inside = |four: f32x4| (four.simd_gt(f32x4::splat(low)) & four.simd_lt(f32x4::splat(high))).to_bitmask();
+        let [a, b, c, d] = bytemuck::cast::<_, [f32x4; 4]>(chunk).map(inside);
+        *marks = !(a | b << 4 | c << 8 | d << 12) as u16;
     }
 }
 

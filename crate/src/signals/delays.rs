@@ -6,11 +6,12 @@ use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftDirection};
 
 use crate::estimators::pairs;
-use crate::kernels::{ascending, combine, dot};
+use crate::kernels::{ascending, combine, dot, rescale, sums_about};
+use crate::slices;
 
 /// Delays show between any outputs, so a few of them will do.
 const OUTPUTS: usize = 4;
-/// Stretches whose spectra are averaged. More find weaker echoes.
+/// Stretches whose spectra are averaged, an even number. More find weaker echoes.
 const STRETCHES: usize = 24;
 /// The longest stretch. It resolves delays of up to a few hundred samples: metres of air at audio rates.
 const LONGEST: usize = 1024;
@@ -38,34 +39,22 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
 
     // For each output, the spectra of its stretches one after another.
     let bins = length / 2;
-    let mut spectra = vec![Vec::new(); unmixing.nrows()];
-    let mut loudness = vec![Vec::new(); spectra.len()];
-    for s in 0..STRETCHES {
-        let stretch: Vec<&[f64]> = channels.iter().map(|channel| &channel[s * (n / STRETCHES)..][..length]).collect();
-        for (i, mut output) in combine(&unmixing, mean, &stretch).into_iter().enumerate() {
-            let level = dot(&output, &taper) / taper.iter().sum::<f32>();
-            // Two unrelated clicks would look like an echo, so peaks are clipped.
-            let peak = (CLIPPED * output.iter().map(|y| (y - level).abs()).sum::<f32>() / length as f32).max(0.0);
-            output.iter_mut().zip(&taper).for_each(|(y, taper)| *y = (*y - level).clamp(-peak, peak) * taper);
-            // Every stretch counts alike, or one loud moment would be all the evidence.
-            let gain = 1.0 / dot(&output, &output).sqrt().max(1e-30);
-            loudness[i].push(1.0 / gain);
-            let mut spectrum: Vec<Complex32> = output.iter().map(|y| Complex32::from(y * gain)).collect();
-            fft.process_with_scratch(&mut spectrum, &mut scratch);
-            spectra[i].extend_from_slice(&spectrum[..bins]);
-        }
-    }
+    let stretches = |channel: &&[f64]| {
+        (0..STRETCHES).map(|s| &channel[s * (n / STRETCHES)..][..length]).collect::<Vec<_>>().concat()
+    };
+    let mut outputs = combine(&unmixing, mean, &slices(&channels.iter().map(stretches).collect::<Vec<_>>()));
+    let loudness: Vec<Vec<f32>> = outputs
+        .iter_mut()
+        .map(|output| output.chunks_mut(length).map(|stretch| level(stretch, &taper)).collect())
+        .collect();
+    let mut spectra: Vec<_> = outputs.iter().map(|output| half_spectra(output, &fft, &mut scratch)).collect();
     spectra.iter_mut().for_each(|spectra| flatten(spectra, bins));
 
     let mut echoes = |a: &[Complex32], b: &[Complex32], stretches: &[usize]| {
         let (mut cross, mut full, mut variance) = (vec![Complex32::ZERO; length], 0.0, 0.0);
         for (a, b) in stretches.iter().map(|s| (&a[s * bins..][..bins], &b[s * bins..][..bins])) {
-            for ((cross, a), b) in cross.iter_mut().zip(a).zip(b).skip(1) {
-                *cross += a * b.conj();
-                variance += a.norm_sqr() * b.norm_sqr();
-            }
-            full += (a.iter().map(Complex32::norm_sqr).sum::<f32>() * b.iter().map(Complex32::norm_sqr).sum::<f32>())
-                .sqrt();
+            variance += add_cross_spectrum(&mut cross[1..], &a[1..], &b[1..]);
+            full += (power(a) * power(b)).sqrt();
         }
         // With only the positive frequencies, the real part is half the cross-correlation, reversed in time.
         fft.process_with_scratch(&mut cross, &mut scratch);
@@ -80,7 +69,57 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
     })
 }
 
+/// Centres, clips and tapers a stretch, brings it to unit length, and gives the length that it had.
+#[inline(never)]
+fn level(stretch: &mut [f32], taper: &[f32]) -> f32 {
+    let centre = dot(stretch, taper) / sums_about(taper, 0.0, 0.0).0;
+    let size = 2.0 * sums_about(stretch, centre, 0.0).0 - sums_about(stretch, centre, f32::NEG_INFINITY).0;
+    // Two unrelated clicks would look like an echo, so peaks are clipped.
+    let peak = (CLIPPED * size / stretch.len() as f32).max(0.0);
+    rescale(stretch, centre, 1.0, [-peak, peak]);
+    stretch.iter_mut().zip(taper).for_each(|(y, taper)| *y *= taper);
+    // Every stretch counts alike, or one loud moment would be all the evidence.
+    let length = dot(stretch, stretch).sqrt().max(1e-30);
+    rescale(stretch, 0.0, 1.0 / length, [-1.0, 1.0]);
+    length
+}
+
+/// The positive frequencies of each stretch. Two real stretches share a transform, as its real and imaginary input.
+#[inline(never)]
+fn half_spectra(stretches: &[f32], fft: &dyn Fft<f32>, scratch: &mut [Complex32]) -> Vec<Complex32> {
+    let length = fft.len();
+    let (mut spectra, mut both) = (vec![Complex32::ZERO; stretches.len() / 2], vec![Complex32::ZERO; length]);
+    for (pair, spectra) in stretches.chunks_exact(2 * length).zip(spectra.chunks_exact_mut(length)) {
+        both.iter_mut().zip(pair.iter().zip(&pair[length..])).for_each(|(z, (&a, &b))| *z = Complex32::new(a, b));
+        fft.process_with_scratch(&mut both, scratch);
+        let (first, second) = spectra.split_at_mut(length / 2);
+        for (bin, (a, b)) in first.iter_mut().zip(second).enumerate() {
+            let (z, mirrored) = (both[bin], both[(length - bin) & (length - 1)]);
+            *a = Complex32::new(z.re + mirrored.re, z.im - mirrored.im) * 0.5;
+            *b = Complex32::new(z.im + mirrored.im, mirrored.re - z.re) * 0.5;
+        }
+    }
+    spectra
+}
+
+#[inline(never)]
+fn power(spectrum: &[Complex32]) -> f32 {
+    spectrum.iter().map(Complex32::norm_sqr).sum()
+}
+
+/// Gives the power of what was added.
+#[inline(never)]
+fn add_cross_spectrum(cross: &mut [Complex32], a: &[Complex32], b: &[Complex32]) -> f32 {
+    let mut power = 0.0;
+    for ((cross, a), b) in cross.iter_mut().zip(a).zip(b) {
+        let term = a * b.conj();
+        (*cross, power) = (*cross + term, power + term.norm_sqr());
+    }
+    power
+}
+
 /// Brings the mean power of every frequency to one level.
+#[inline(never)]
 fn flatten(spectra: &mut [Complex32], bins: usize) {
     let mut power = vec![0.0; bins];
     for spectrum in spectra.chunks(bins) {

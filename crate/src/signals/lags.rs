@@ -26,9 +26,10 @@ pub fn share_a_rhythm(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]
     let span = (channels[0].len() - longest) as f64;
     // An irrational step keeps the positions from falling in step with any period.
     let position = |i: usize| ((i as f64 + (i as f64 * 0.618).fract()) * span / PAIRS as f64) as usize;
+    let positions: Vec<usize> = (0..PAIRS).map(position).collect();
     let outputs_at = |lag: usize| {
-        let positions: Vec<usize> = (0..PAIRS).map(|i| position(i) + lag).collect();
-        let mut outputs = combine(unmixing, mean, &slices(&pick(channels, &positions)));
+        let later: Vec<&[f64]> = channels.iter().map(|channel| &channel[lag..]).collect();
+        let mut outputs = combine(unmixing, mean, &slices(&pick(&later, &positions)));
         outputs.iter_mut().for_each(|output| _ = standardise(output));
         outputs
     };
