@@ -44,7 +44,7 @@ pub struct Scratch {
 
 impl Scratch {
     /// The points with a value from `low` to `high`. Writing every one and counting those needs no branch.
-    #[inline(never)]
+    #[inline(always)]
     fn list(&mut self, outer: &Outer, low: f32, high: f32) -> &[u32] {
         if self.points.len() < outer.values.len() {
             self.points.resize(outer.values.len(), 0);
@@ -117,20 +117,30 @@ impl Tails {
         for (end, sign) in self.ends.iter().zip(SIGNS) {
             let cut = nth_largest(&end.outer.values, m, &mut scratch.keys);
             covered &= cut >= self.reach(end);
-            let weight = f64::from(sign) / m as f64;
-            let reached = scratch.list(&end.outer, cut, f32::INFINITY);
-            if reached.len() == m {
-                self.points.add_sum(reached, weight, span);
-                continue;
-            }
-            // Samples tied at the cut share what is left of the weight.
-            let beyond = scratch.list(&end.outer, cut.next_up(), f32::INFINITY);
-            let left = m.saturating_sub(beyond.len()) as f64;
-            self.points.add_sum(beyond, weight, span);
-            let tied = scratch.list(&end.outer, cut, cut);
-            self.points.add_sum(tied, weight * left / tied.len() as f64, span);
+            self.add_mean(&end.outer, cut, m, f64::from(sign), span, scratch);
         }
         covered
+    }
+
+    /// Adds `sign` times the mean of the outer m samples, the last of which is at `cut`.
+    #[inline(never)]
+    fn add_mean(&self, outer: &Outer, cut: f32, m: usize, sign: f64, total: &mut [f64], scratch: &mut Scratch) {
+        let mut left = m as f64;
+        // Nearly always the first span holds just m. Otherwise the samples tied at the cut share what the rest leave.
+        for (pass, [low, high]) in
+            [[cut, f32::INFINITY], [cut.next_up(), f32::INFINITY], [cut, cut]].into_iter().enumerate()
+        {
+            let listed = scratch.list(outer, low, high);
+            if pass == 0 && listed.len() != m {
+                continue;
+            }
+            let weight = if pass == 2 { left / listed.len() as f64 } else { 1.0 };
+            self.points.add_sum(listed, sign * weight / m as f64, total);
+            left -= listed.len() as f64;
+            if left <= 0.0 {
+                break;
+            }
+        }
     }
 
     /// Samples for each unit of the output about `rank`, summed over both ends.

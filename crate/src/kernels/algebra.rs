@@ -47,7 +47,7 @@ pub fn invert_positive(mut matrix: DMatrix<f64>) -> Option<(DMatrix<f64>, f64)> 
         (own[p], pivot_column[p]) = (1.0, -1.0);
         for column in matrix.as_mut_slice().chunks_exact_mut(k) {
             let share = std::mem::take(&mut column[p]) / *pivot;
-            add_scaled(column, -share, &pivot_column);
+            column.iter_mut().zip(&pivot_column).for_each(|(entry, pivot)| *entry -= share * pivot);
         }
     }
     Some((matrix, log_product(&pivots)))

@@ -17,8 +17,13 @@ impl Marks {
         Self(words)
     }
 
+    /// The samples up to `low`, and those from `high`.
+    pub fn ends(values: &[f32], low: f32, high: f32) -> [Self; 2] {
+        [Self::outside(values, low, f32::INFINITY), Self::outside(values, f32::NEG_INFINITY, high)]
+    }
+
     /// The positions that any of the lists names, among `len` samples.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn listed(len: usize, lists: &[&mut Vec<u32>]) -> Self {
         let mut words = vec![0; len.div_ceil(64)];
         for list in lists {
@@ -34,6 +39,21 @@ impl Marks {
     #[inline(never)]
     pub fn shared_with(&self, other: &Self) -> usize {
         self.0.iter().zip(&other.0).map(|(a, b)| (a & b).count_ones() as usize).sum()
+    }
+
+    /// How often a mark of one set is followed by a mark of the other. No sample may be in both.
+    pub fn alternations(&self, other: &Self) -> usize {
+        let followed = |first: &Self, second: &Self| {
+            let (mut carry, mut count) = (false, 0);
+            for (&first, &second) in first.0.iter().zip(&second.0) {
+                // In this sum a carry starts at each first mark, and runs on until it meets a second one.
+                let sum;
+                (sum, carry) = first.carrying_add(!second, carry);
+                count += (sum & second).count_ones() as usize;
+            }
+            count
+        };
+        followed(self, other) + followed(other, self)
     }
 
     /// In order.
@@ -62,7 +82,7 @@ impl Marks {
     }
 
     /// Replaces each position in the lists, which must be marked, with the number of marks before it.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn renumber(&self, lists: &mut [&mut Vec<u32>]) {
         let mut before = vec![0; self.0.len()];
         for word in 1..before.len() {

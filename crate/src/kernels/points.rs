@@ -12,6 +12,7 @@ pub struct Points {
 
 impl Points {
     /// The samples that any of the lists names, each once. The lists are rewritten to number these instead.
+    #[inline(never)]
     pub fn gather<'a>(samples: &Samples, lists: impl Iterator<Item = &'a mut Vec<u32>>) -> Self {
         let mut lists: Vec<_> = lists.collect();
         let wanted = Marks::listed(samples.len(), &lists);
@@ -55,7 +56,7 @@ impl Points {
     }
 
     /// Adds `weight` times the sum of the listed samples to `total`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_sum(&self, list: &[u32], weight: f64, total: &mut [f64]) {
         // Short runs in single precision, so that the rounding does not grow with the list.
         for run in list.chunks(64) {
@@ -78,7 +79,7 @@ impl Points {
 }
 
 /// Writes up to four channels of each of these samples as one vector.
-#[inline(never)]
+#[inline(always)]
 fn scatter(rows: &[Vec<f32>], positions: &[u32], output: &mut [f32x4], stride: usize) {
     let row = |c: usize| &rows[c.min(rows.len() - 1)][..rows[0].len()];
     let (a, b, c, d) = (row(0), row(1), row(2), row(3));

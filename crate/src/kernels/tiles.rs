@@ -49,6 +49,7 @@ impl Weights {
 
     /// `weights x input`. The input has a tile of each channel, then the next of each; the output has `stride` tiles
     /// for one row, then as many for the next.
+    #[inline(never)]
     pub fn multiply(&self, input: &[Tile], output: &mut [Tile], stride: usize) {
         for (weights, rows) in self.groups.chunks_exact(self.columns).zip(output.chunks_mut(4 * stride)) {
             match rows.len() / stride {
@@ -62,7 +63,7 @@ impl Weights {
 }
 
 /// R rows by V vectors of sums stay in registers while the channels go by.
-#[inline(never)]
+#[inline(always)]
 fn multiply_rows<const R: usize, const V: usize>(
     weights: &[[f32x4; 4]],
     input: &[Tile],
@@ -94,6 +95,7 @@ pub(super) enum Part {
 }
 
 /// `total += a x b'`. Each tile is summed in f32 and the tiles in f64, so long inputs lose no precision.
+#[inline(never)]
 pub(super) fn add_products(a: &[Tile], b: &[Tile], part: Part, total: &mut DMatrix<f64>) {
     for (j, b) in b.chunks(2).enumerate() {
         // With four rows at a time the sums would not all stay in registers, which halves the speed.
@@ -111,7 +113,7 @@ pub(super) fn add_products(a: &[Tile], b: &[Tile], part: Part, total: &mut DMatr
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn add_block<const R: usize, const C: usize>(a: &[Tile], b: &[Tile], (i, j): (usize, usize), total: &mut DMatrix<f64>) {
     let (a, b) = (&a[..R], &b[..C]);
     let mut sums = [[f32x4::ZERO; R]; C];

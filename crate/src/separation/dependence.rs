@@ -50,12 +50,7 @@ pub fn suspect_pairs(outputs: &[Vec<f32>], shapes: &[Shape]) -> (Pairs, Pairs) {
 /// never are, even where the fit has cancelled every correlation between them.
 fn pairs_with_empty_corners(outputs: &[Vec<f32>], shapes: &[Shape]) -> Pairs {
     let (k, n) = (outputs.len(), outputs[0].len());
-    let marks = |output: &[f32], low: f32, high: f32| {
-        [(low, f32::INFINITY), (f32::NEG_INFINITY, high)].map(|(low, high)| {
-            let end = Marks::outside(output, low, high);
-            (end.count(), end)
-        })
-    };
+    let marks = |output: &[f32], low: f32, high: f32| Marks::ends(output, low, high).map(|end| (end.count(), end));
     // Chance passes this in about one fit in two hundred.
     let certain = (30.0 * (CORNER_SHARES.len() * k * k) as f64).ln();
     let mut emptied = Pairs::new();

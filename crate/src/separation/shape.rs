@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use crate::estimators::quasi_range::default_m;
 use crate::estimators::score::Score;
-use crate::kernels::sorted;
+use crate::kernels::{Marks, sorted};
 
 /// An end is sharp if its outer samples lie at least this densely, against an even spread over the range.
 /// Lower would pass the soft ends of a mixture of bounded sources.
@@ -126,7 +126,8 @@ fn swings(output: &[f32], sorted: &[f32]) -> (usize, bool) {
         (rest, _) if rest < 0.0 => (rest, rest.next_up()),
         (rest, _) => (rest.next_down(), rest),
     };
-    let count = crossings(output, low, high);
+    let [below, above] = Marks::ends(output, low, high);
+    let count = below.alternations(&above);
     // Noise on a flat top crosses a quartile all the time, so whole swings are measured against the range.
     let level = |share: f32| sorted[n / 100] + share * (sorted[n - 1 - n / 100] - sorted[n / 100]);
     let slack = (REACHED.0 + 2.0 * pace(output) / (level(1.0) - level(0.0))).min(REACHED.1);
@@ -160,18 +161,6 @@ fn pace(output: &[f32]) -> f32 {
 
 fn side_of(value: f32, low: f32, high: f32) -> i32 {
     i32::from(value >= high) - i32::from(value <= low)
-}
-
-/// How often the output goes from one of these levels to the other.
-#[inline(never)]
-fn crossings(output: &[f32], low: f32, high: f32) -> usize {
-    let (mut side, mut count) = (0, 0);
-    for &value in output {
-        let now = side_of(value, low, high);
-        count += usize::from(now * side < 0);
-        side = if now == 0 { side } else { now };
-    }
-    count
 }
 
 /// The Kullback-Leibler divergence from the standard Gaussian, over a few cells.
