@@ -85,6 +85,7 @@ impl Samples {
         total / self.len() as f64
     }
 
+    #[inline(always)]
     fn load(&self, start: usize, input: &mut [Tile]) {
         input.iter_mut().zip(&self.rows).for_each(|(tile, row)| tiles::load(tile, &row[start..]));
     }

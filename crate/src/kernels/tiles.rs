@@ -128,8 +128,7 @@ fn add_block<const R: usize, const C: usize>(a: &[Tile], b: &[Tile], (i, j): (us
     for (c, column) in sums.into_iter().enumerate() {
         let [p, q, r, s] = f32x4::transpose(std::array::from_fn(|r| column.get(r).copied().unwrap_or(f32x4::ZERO)));
         let cells = &mut total.as_mut_slice()[(j + c) * rows + i..][..R];
-        for (cell, sum) in cells.iter_mut().zip(((p + q) + (r + s)).to_array()) {
-            *cell += f64::from(sum);
-        }
+        let sums = ((p + q) + (r + s)).to_array();
+        (0..R).for_each(|r| cells[r] += f64::from(sums[r]));
     }
 }

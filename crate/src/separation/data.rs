@@ -70,10 +70,11 @@ pub fn scattered(len: usize, count: usize) -> Vec<usize> {
     Rng::with_seed(0).fill(bytemuck::cast_slice_mut(&mut jitter));
     // In fixed point, with 32 bits after it.
     let stretch = ((len as u64) << 32) / count as u64;
-    let mut positions = vec![0; count];
-    for (i, (position, jitter)) in positions.iter_mut().zip(jitter).enumerate() {
-        let [start, end] = [i, i + 1].map(|i| (i as u64 * stretch) >> 32);
-        *position = (start + (((end - start) * u64::from(jitter)) >> 16)) as usize;
+    let (mut positions, mut end) = (vec![0; count], 0);
+    for (position, &jitter) in positions.iter_mut().zip(&jitter) {
+        let start = end >> 32;
+        end += stretch;
+        *position = (start + ((((end >> 32) - start) * u64::from(jitter)) >> 16)) as usize;
     }
     positions
 }
