@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use minrange::estimators::densities::gaussian;
+use minrange::kernels::{Marks, inner, invert_positive, nth_largest, standardise, times, times_transpose};
 use minrange::kernels::{Points, Ramp, RampTotals, Samples, TILE, Tile, apply_ramps, combine, extremes, moments};
 use minrange::model::{matrix, rows};
 use nalgebra::DMatrix;
@@ -68,6 +69,74 @@ fn extremes_are_those_of_a_full_sort() {
             all.sort_by(f32::total_cmp);
             assert_eq!(found, all[n - count..]);
         }
+    }
+}
+
+#[test]
+fn an_order_statistic_is_that_of_a_full_sort() {
+    let odd = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -f32::NAN, f32::MAX, f32::MIN_POSITIVE];
+    let mut scratch = Vec::new();
+    for seed in 0..600 {
+        let mut rng = Rng::with_seed(seed);
+        let n = rng.usize(1..[10, 300][seed as usize % 2]);
+        let value = |_| match seed / 2 % 5 {
+            0 => gaussian(&mut rng) as f32,
+            1 => f32::from(rng.u8(..3)),
+            2 => (30.0 * gaussian(&mut rng)).exp() as f32,
+            3 => f32::from_bits(rng.u32(..)),
+            _ => odd[rng.usize(..odd.len())],
+        };
+        let values: Vec<f32> = (0..n).map(value).collect();
+        let mut all = values.clone();
+        all.sort_by(f32::total_cmp);
+        for rank in [1, n, rng.usize(1..=n)] {
+            assert_eq!(nth_largest(&values, rank, &mut scratch).to_bits(), all[n - rank].to_bits(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_algebra_agrees_with_nalgebra() {
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let [p, q, depth] = [(); 3].map(|()| rng.usize(1..40));
+        let [a, b] = [p, q].map(|rows| matrix(&draw(rows, depth, rng.u64(..), gaussian)));
+        let product = &a * b.transpose();
+        assert!((times_transpose(&a, &b) - &product).amax() < 1e-12);
+        assert!((times(&a, &b.transpose()) - &product).amax() < 1e-12);
+        assert!((inner(a.as_slice(), a.as_slice()) - a.norm_squared()).abs() < 1e-9);
+
+        let positive = &a * a.transpose() + DMatrix::identity(p, p);
+        let (inverse, log_determinant) = invert_positive(positive.clone()).unwrap();
+        assert!((inverse * &positive - DMatrix::identity(p, p)).amax() < 1e-10);
+        assert!((log_determinant - positive.determinant().ln()).abs() < 1e-9);
+        assert!(invert_positive(-positive).is_none());
+    }
+    assert!(invert_positive(of([[1.0, 2.0], [2.0, 4.0]])).is_none());
+}
+
+#[test]
+fn marks_count_the_swings_between_two_levels() {
+    for seed in 0..100 {
+        let mut rng = Rng::with_seed(seed);
+        let (n, level) = (rng.usize(1..1000), 3.0 * rng.f32() + 0.01);
+        let values: Vec<f32> = (0..n).map(|_| gaussian(&mut rng) as f32).collect();
+        let sides: Vec<bool> = values.iter().filter(|value| value.abs() >= level).map(|&value| value > 0.0).collect();
+        let [below, above] = Marks::ends(&values, -level, level);
+        assert_eq!(below.count() + above.count(), sides.len());
+        assert_eq!(below.alternations(&above), sides.windows(2).filter(|pair| pair[0] != pair[1]).count());
+    }
+}
+
+#[test]
+fn standardising_gives_unit_variance_or_zeros() {
+    for n in 2..40 {
+        let mut values: Vec<f32> = (0..n).map(|t| 100.0 + 3.0 * t as f32).collect();
+        let deviation = 3.0 * (f64::from(n * n - 1) / 12.0).sqrt();
+        assert!((standardise(&mut values) / deviation - 1.0).abs() < 1e-5);
+        assert!((f64::from(values[0]) * deviation + 1.5 * f64::from(n - 1)).abs() < 1e-3);
+        values[n as usize / 2] = [f32::NAN, f32::MAX][n as usize % 2];
+        assert!(standardise(&mut values).is_infinite() && values.iter().all(|&value| value == 0.0));
     }
 }
 
