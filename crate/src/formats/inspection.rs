@@ -73,6 +73,15 @@ pub struct ColumnSummary {
 
 /// Describes the documents, even where the selection is one that [`assemble`](super::assemble) refuses.
 pub fn inspect(documents: &[Document], options: &ReadOptions) -> Result<Inspection> {
+    account(documents, options, true)
+}
+
+/// [`inspect`] with no `channels`, whose summaries take a pass over all the samples.
+pub fn glance(documents: &[Document], options: &ReadOptions) -> Result<Inspection> {
+    account(documents, options, false)
+}
+
+fn account(documents: &[Document], options: &ReadOptions, summarised: bool) -> Result<Inspection> {
     let offer = Offer::gather(documents, options)?;
     let (chosen, problem) = match offer.choose(options) {
         Ok(chosen) => {
@@ -99,7 +108,7 @@ pub fn inspect(documents: &[Document], options: &ReadOptions) -> Result<Inspecti
         rows: None,
         rate: None,
         time: None,
-        channels: chosen.iter().map(|&index| summarise(&offer, index)).collect(),
+        channels: chosen.iter().filter(|_| summarised).map(|&index| summarise(&offer, index)).collect(),
         left_out: columns.iter().filter_map(left_out).collect(),
         columns,
         preview: Vec::new(),

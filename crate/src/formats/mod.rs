@@ -20,7 +20,7 @@ mod table;
 pub use archive::Archive;
 pub use document::{Document, decode, decode_beside};
 pub use inputs::{InputKind, Inputs, assemble};
-pub use inspection::{ChannelSummary, ColumnSummary, Inspection, LeftOut, inspect};
+pub use inspection::{ChannelSummary, ColumnSummary, Inspection, LeftOut, glance, inspect};
 pub use limits::check_file_size;
 pub use matrix::{KnownMixing, read_mixing, write_matrix_csv};
 pub use model_file::{check_model, is_model, read_model, write_model};

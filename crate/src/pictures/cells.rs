@@ -33,9 +33,12 @@ pub struct Cells {
     pub side: usize,
     pub planes: usize,
     /// For each plane of each input, the mean of the stored values. NaN where there is no opaque cell.
+    #[serde(with = "super::packed")]
     means: Vec<Vec<f32>>,
     /// Their deviation and skewness within the cell, from which the mean in another tone response follows closely.
+    #[serde(with = "super::packed")]
     deviations: Vec<Vec<f32>>,
+    #[serde(with = "super::packed")]
     skews: Vec<Vec<i8>>,
     /// Whether the cell touches a ceiling in any input.
     clipped: Vec<bool>,

@@ -4,6 +4,7 @@ pub mod align;
 mod blocks;
 mod cells;
 mod levels;
+mod packed;
 mod patches;
 mod recipe;
 mod render;

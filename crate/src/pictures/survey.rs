@@ -108,6 +108,7 @@ pub(super) fn stored_reading(scene: &Scene) -> Reading {
 pub struct Survey {
     pub planes: usize,
     /// For each input, the same pixels with their planes interleaved.
+    #[serde(with = "super::packed")]
     pub values: Vec<Vec<f32>>,
 }
 

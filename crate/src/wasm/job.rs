@@ -86,6 +86,11 @@ impl Job {
         to_js(&self.inner.inspect()?)
     }
 
+    /// `inspect`, without the summaries of the channels.
+    pub fn glance(&self) -> Result<Ts<Inspection>> {
+        to_js(&crate::formats::glance(self.inner.documents(), self.inner.read_options())?)
+    }
+
     /// Prepares a fit for `solve`, whose answer goes to `accept`.
     pub fn problem(&self, options: Ts<Options>, mut watcher: Option<Watcher>) -> Result<Problem> {
         let problem = self.inner.problem(&from_js(options)?, &mut watcher)?;

@@ -1,12 +1,9 @@
 // One long task at a time, with its progress, its Cancel button and its failure.
 import { isRefusal, type Progress } from "../worker/protocol.ts";
 import { busy, notice } from "./store.ts";
-import { isAbort, Thread } from "./thread.ts";
+import { BREATHER, isAbort, Thread } from "./thread.ts";
 
 const CRASHED = "The work stopped unexpectedly, perhaps for lack of memory: try again, or with smaller files.";
-
-/** Milliseconds for which a result has the processor to itself, before a worker is started for the next task. */
-const BREATHER = 250;
 
 let running: AbortController | undefined;
 

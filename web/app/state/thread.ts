@@ -9,6 +9,10 @@ import type { Trials } from "../worker/trials.ts";
 
 export type Calls = Remote<Tasks> & { desk: Remote<Desk>; trials: Remote<Trials> };
 
+/** Milliseconds for which a result has the processor to itself, before workers are started or ended. */
+export const BREATHER = 250;
+const ENDED = new DOMException("The worker was ended.", "AbortError");
+
 let compiled: Promise<WebAssembly.Module> | undefined;
 let spare: Thread | undefined;
 
@@ -91,10 +95,17 @@ export class Thread {
     return this.ready;
   }
 
-  end(reason: unknown = new DOMException("The worker was ended.", "AbortError")): void {
+  end(reason: unknown = ENDED): void {
     this.ending ??= reason;
     this.worker.terminate();
     for (const reject of this.waiting) reject(reason);
+  }
+
+  /** As `end`, but an idle worker lingers: while its memory is given back, the page's own thread can be held up. */
+  retire(): void {
+    this.ending ??= ENDED;
+    if (this.waiting.size > 0) this.end();
+    else setTimeout(() => this.end(), BREATHER);
   }
 
   private crash(error: unknown): void {

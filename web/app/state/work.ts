@@ -82,7 +82,8 @@ function hold(file: File): Held {
 }
 
 async function sorted(thread: Thread, files: File[]): Promise<{ inputs: Held[]; recipe?: File }> {
-  const model = await thread.call((calls) => calls.findModel(files));
+  const media = files.every(({ type }) => /^(image|audio)\//.test(type));
+  const model = media ? -1 : await thread.call((calls) => calls.findModel(files));
   return { inputs: files.filter((_, index) => index !== model).map(hold), recipe: files[model] };
 }
 
@@ -101,7 +102,7 @@ function setAttempt(work: Work | undefined, made = result.value): void {
     attempt.value = work;
     result.value = made;
   });
-  for (const thread of before) if (thread !== work?.thread && thread !== made?.thread) thread?.end();
+  for (const thread of before) if (thread !== work?.thread && thread !== made?.thread) thread?.retire();
 }
 
 /** `complete` finishes the request, where that takes a worker. */

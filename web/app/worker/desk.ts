@@ -31,7 +31,7 @@ export class Desk {
   }
 
   inspect(request: Request) {
-    return this.shelf.lend(request, (job) => job.inspect());
+    return this.shelf.lend(request, (job) => job.glance());
   }
 
   async problem(request: Request) {

@@ -18,9 +18,16 @@ export function contents(file: Blob): FileContents {
   };
 }
 
-export async function addFile(job: Job, file: File, watcher?: Watcher): Promise<void> {
+/** Small files are read all at once, as most of that time is spent waiting. Any other is left to `addFile`. */
+export function readAhead(files: File[]): Promise<(Uint8Array | undefined)[]> {
+  const small = files.reduce((sum, { size }) => sum + size, 0) <= CHUNK;
+  const read = async (file: File) => new Uint8Array(await file.arrayBuffer());
+  return Promise.all(small ? files.map((file) => read(file).catch(() => undefined)) : []);
+}
+
+export async function addFile(job: Job, file: File, watcher?: Watcher, bytes?: Uint8Array): Promise<void> {
   try {
-    job.add(file.name, contents(file), watcher);
+    job.add(file.name, bytes ?? contents(file), watcher);
   } catch (error) {
     const context = await decodedByBrowser(file, error);
     const { width, height, data } = context.getImageData(0, 0, context.canvas.width, context.canvas.height);

@@ -1,5 +1,5 @@
 import { Job } from "#core";
-import { addFile } from "./files.ts";
+import { addFile, readAhead } from "./files.ts";
 import { watcher } from "./progress.ts";
 import type { Request } from "./protocol.ts";
 
@@ -24,8 +24,9 @@ export class Shelf {
       this.ids = this.ids.filter((other) => other !== id);
     }
     const missing = files.filter(({ id }) => !this.ids.includes(id));
+    const bytes = await readAhead(missing.map(({ file }) => file));
     for (const [index, { id, file }] of missing.entries()) {
-      await addFile(this.job, file, watcher(index, missing.length));
+      await addFile(this.job, file, watcher(index, missing.length), bytes[index]);
       this.ids.push(id);
     }
     if (wanted.some((id, index) => id !== this.ids[index])) this.job.reorder(wanted.map((id) => this.ids.indexOf(id)));
