@@ -4,9 +4,9 @@
 use nalgebra::DMatrix;
 
 use super::descent::{Curvature, Limits, Spread, descend};
-use super::range::{self, Ladder};
+use super::ladder::{self, Ladder};
 use super::score::Score;
-use super::{Solution, Watch, unit_rows};
+use super::{Solution, Watch, range, unit_rows};
 use crate::kernels::{Ramp, RampTotals, Samples, TILE, apply_ramps};
 
 /// How much finer the knots get in each round. Faster saves rounds, but fits each round's error as if it were shape.
@@ -96,7 +96,7 @@ pub fn sharpen(samples: &Samples, solution: &mut Solution, bounded: &[usize], wa
     for (r, &i) in bounded.iter().enumerate() {
         // An output that stayed high on the ladder has noise on its bounds, which the learned score weighs better.
         // And with nothing to hold it off the other outputs, a row can slide over to a source of smaller range.
-        if range::is_fine(sharp.m[r], samples.channels()) && sharp.rows.row(r).dot(&solution.rows.row(i)) > SAME_SOURCE
+        if ladder::is_fine(sharp.m[r], samples.channels()) && sharp.rows.row(r).dot(&solution.rows.row(i)) > SAME_SOURCE
         {
             put(&mut solution.rows, &sharp.rows, r);
             solution.m[i] = sharp.m[r];

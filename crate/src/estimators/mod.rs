@@ -7,6 +7,7 @@ pub mod cone;
 pub mod deflation;
 pub mod densities;
 mod descent;
+pub mod ladder;
 pub mod learned;
 pub mod quasi_range;
 pub mod range;

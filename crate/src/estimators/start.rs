@@ -6,7 +6,7 @@ use wide::f32x4;
 
 use super::Watch;
 use super::densities::gaussian;
-use crate::kernels::{Samples, Tile, inner, times, times_transpose};
+use crate::kernels::{Samples, inner, times, times_transpose};
 
 /// The squared turn of a row within which its last step still holds. Convergence is cubic by then.
 const SETTLED: f64 = 0.01;
@@ -14,7 +14,7 @@ const SETTLED: f64 = 0.01;
 const STEPS: usize = 15;
 /// A kurtosis from which the cube is given up. It suits light tails best, but one far sample can hold two rows.
 const HEAVY: f64 = 4.0;
-/// Each step towards the nearest rotation more than doubles its smallest singular values, against the largest.
+/// Each step towards the nearest rotation about doubles its smallest singular values, against the largest.
 const POLAR_STEPS: usize = 40;
 /// The largest squared singular value that a step is given. At 3 it would be cancelled.
 const POLAR_REACH: f64 = 2.2;
@@ -61,11 +61,7 @@ pub fn rough_rotation(white: &Samples, seed: u64, watch: Watch) -> DMatrix<f64> 
 }
 
 fn cubic_step(white: &Samples, rows: &DMatrix<f64>) -> DMatrix<f64> {
-    #[inline(never)]
-    fn cube(_row: usize, tile: &mut Tile) {
-        tile.iter_mut().for_each(|y| *y = *y * *y * *y);
-    }
-    white.correlate(rows, cube) - rows * 3.0
+    white.correlate(rows, |_, tile| tile.iter_mut().for_each(|y| *y = *y * *y * *y)) - rows * 3.0
 }
 
 /// The same with outputs clipped at one deviation, where the slope of the nonlinearity is 1 inside and 0 outside.

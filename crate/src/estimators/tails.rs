@@ -85,6 +85,7 @@ impl Tails {
     }
 
     /// Makes row i the one that everything else here is measured along.
+    #[inline(never)]
     pub fn turn_to(&mut self, rows: &DMatrix<f64>, i: usize) {
         if !copy_row(rows, i, &mut self.current) {
             return;
@@ -126,10 +127,9 @@ impl Tails {
     #[inline(never)]
     fn add_mean(&self, outer: &Outer, cut: f32, m: usize, sign: f64, total: &mut [f64], scratch: &mut Scratch) {
         let mut left = m as f64;
-        // Nearly always the first span holds just m. Otherwise the samples tied at the cut share what the rest leave.
-        for (pass, [low, high]) in
-            [[cut, f32::INFINITY], [cut.next_up(), f32::INFINITY], [cut, cut]].into_iter().enumerate()
-        {
+        // Nearly always just m reach the cut. If more do, those beyond it count in full and those at it share the rest.
+        let bands = [[cut, f32::INFINITY], [cut.next_up(), f32::INFINITY], [cut, cut]];
+        for (pass, [low, high]) in bands.into_iter().enumerate() {
             let listed = scratch.list(outer, low, high);
             if pass == 0 && listed.len() != m {
                 continue;
@@ -162,6 +162,7 @@ impl Tails {
 }
 
 /// In single precision. False if it was there already.
+#[inline(always)]
 fn copy_row(rows: &DMatrix<f64>, i: usize, row: &mut [f32x4]) -> bool {
     let mut changed = false;
     for (single, column) in bytemuck::cast_slice_mut::<_, f32>(row).iter_mut().zip(rows.as_slice().chunks(rows.nrows()))

@@ -1,7 +1,12 @@
 //! The SIMD loops that touch every sample.
+//!
+//! An engine optimises WebAssembly one function at a time, once each has run for a while, and on two cores that slows
+//! the calls that are running. So the `inline` attributes join loops that always run together, and keep them apart
+//! from code that runs once.
 
 mod algebra;
 mod channels;
+mod combination;
 mod marks;
 mod order;
 mod points;
@@ -11,7 +16,8 @@ mod select;
 mod tiles;
 
 pub use algebra::{add_scaled, inner, invert_positive, log_product, times, times_transpose};
-pub use channels::{Sink, combine, combine_into, mean, moments, pick, project};
+pub use channels::{mean, moments, pick};
+pub use combination::{Sink, combine, combine_into, project};
 pub use marks::{Marks, outside};
 pub use order::{Outer, ascending, extremes, sorted, thinned};
 pub use points::Points;

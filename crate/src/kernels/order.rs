@@ -13,7 +13,7 @@ pub fn sorted(values: impl Into<Vec<f32>>) -> Vec<f32> {
 }
 
 /// Every `stride`-th value, from the first.
-#[inline(never)]
+#[inline(always)]
 pub fn thinned(values: &[f32], stride: usize) -> Vec<f32> {
     let mut some = vec![0.0; values.len().div_ceil(stride)];
     some.iter_mut().enumerate().for_each(|(i, value)| *value = values[i * stride]);
@@ -66,6 +66,7 @@ impl Outer {
 }
 
 /// The `count` lowest and the `count` highest samples, for `count` from 1 to their number.
+#[inline(never)]
 pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
     let n = values.len();
     let probes = PROBES.max(n / 64).min(16 * count.max(PROBES)).min(n / 4);
@@ -98,7 +99,7 @@ pub fn extremes(values: &[f32], count: usize) -> [Outer; 2] {
 }
 
 /// The samples up to `low`, and those from `high`.
-#[inline(never)]
+#[inline(always)]
 fn sorted_out(values: &[f32], low: f32, high: f32) -> [Outer; 2] {
     let far = outside(values, low, high);
     let [mut bottom, mut top] =

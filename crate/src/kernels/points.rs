@@ -36,22 +36,21 @@ impl Points {
     }
 
     /// Writes the product of `row` with each of the listed samples, times `gain`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn project(&self, list: &[u32], row: &[f32x4], gain: f32, values: &mut [f32]) {
-        let ((groups, rest), (outputs, last)) = (list.as_chunks::<4>(), values.as_chunks_mut::<4>());
-        for (&[a, b, c, d], output) in groups.iter().zip(outputs) {
+        for (group, output) in list.chunks(4).zip(values.chunks_mut(4)) {
+            let [a, b, c, d] = group.try_into().unwrap_or_else(|_| std::array::from_fn(|i| group[i % group.len()]));
             let (a, b, c, d) = (self.sample(a), self.sample(b), self.sample(c), self.sample(d));
             let mut sums = [f32x4::ZERO; 4];
             for (v, &w) in row[..self.width].iter().enumerate() {
                 sums = [sums[0] + w * a[v], sums[1] + w * b[v], sums[2] + w * c[v], sums[3] + w * d[v]];
             }
             let [p, q, r, s] = f32x4::transpose(sums);
-            *output = (((p + q) + (r + s)) * gain).to_array();
-        }
-        for (&point, output) in rest.iter().zip(last) {
-            let mut four = [0.0; 4];
-            self.project(&[point; 4], row, gain, &mut four);
-            *output = four[0];
+            let four = (((p + q) + (r + s)) * gain).to_array();
+            match output.first_chunk_mut() {
+                Some(whole) => *whole = four,
+                None => output.copy_from_slice(&four[..output.len()]),
+            }
         }
     }
 

@@ -138,7 +138,9 @@ pub fn rescale(values: &mut [f32], centre: f32, gain: f32, [low, high]: [f32; 2]
 
 #[inline(never)]
 pub fn square(values: &mut [f32]) {
-    values.iter_mut().for_each(|value| *value *= *value);
+    let (chunks, rest) = values.as_chunks_mut::<16>();
+    chunks.iter_mut().for_each(|chunk| *chunk = bytemuck::cast(bytemuck::cast::<_, [f32x4; 4]>(*chunk).map(|y| y * y)));
+    rest.iter_mut().for_each(|value| *value *= *value);
 }
 
 /// Brings the values to zero mean and unit variance, and returns the deviation that they had.

@@ -9,10 +9,10 @@ use super::shape::Shape;
 use super::spikes;
 use super::trail::Trail;
 use crate::estimators::deflation::Deflation;
+use crate::estimators::ladder::Ladder;
 use crate::estimators::quasi_range::{default_m, m_for_coverage};
-use crate::estimators::range::{self, Ladder};
 use crate::estimators::start::rough_rotation;
-use crate::estimators::{Solution, completed, learned, unit_rows};
+use crate::estimators::{Solution, completed, learned, range, unit_rows};
 use crate::kernels::{dot, square};
 use crate::model::{ErrorKind, Estimator, Method, Options, Result};
 

@@ -6,8 +6,8 @@ use super::data::Data;
 use super::draft::{Draft, required_m};
 use super::spikes;
 use super::trail::Trail;
-use crate::estimators::range::{self, Ladder};
-use crate::estimators::{Solution, learned, unit_rows};
+use crate::estimators::ladder::Ladder;
+use crate::estimators::{Solution, learned, range, unit_rows};
 use crate::model::{Estimator, Method, Options, Result};
 
 /// How many times the pilot's expected error a row may turn on all the samples, before that is put down to strays.

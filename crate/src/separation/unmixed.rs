@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::data::{Data, scattered};
 use super::draft::Draft;
-use crate::estimators::range::is_fine;
+use crate::estimators::ladder::is_fine;
 use crate::estimators::{pairs, unit_rows};
 
 /// A leak that is too large to be put down to chance, however few the samples.
