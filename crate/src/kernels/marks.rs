@@ -22,16 +22,6 @@ impl Marks {
         [Self::outside(values, low, f32::INFINITY), Self::outside(values, f32::NEG_INFINITY, high)]
     }
 
-    /// The positions that any of the lists names, among `len` samples.
-    #[inline(always)]
-    pub(super) fn listed(len: usize, lists: &[&mut Vec<u32>]) -> Self {
-        let mut words = vec![0; len.div_ceil(64)];
-        for list in lists {
-            list.iter().for_each(|&t| words[t as usize / 64] |= 1 << (t % 64));
-        }
-        Self(words)
-    }
-
     pub fn count(&self) -> usize {
         self.shared_with(self)
     }
@@ -39,6 +29,10 @@ impl Marks {
     #[inline(never)]
     pub fn shared_with(&self, other: &Self) -> usize {
         self.0.iter().zip(&other.0).map(|(a, b)| (a & b).count_ones() as usize).sum()
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
     }
 
     /// How often a mark of one set is followed by a mark of the other. No sample may be in both.
@@ -81,19 +75,24 @@ impl Marks {
         positions
     }
 
-    /// Replaces each position in the lists, which must be marked, with the number of marks before it.
+    /// Marks the positions that any of the lists names, among `len` samples, and replaces each with the number of
+    /// marks before it.
     #[inline(always)]
-    pub(super) fn renumber(&self, lists: &mut [&mut Vec<u32>]) {
-        let mut before = vec![0; self.0.len()];
+    pub(super) fn renumber(len: usize, lists: &mut [&mut Vec<u32>]) -> Self {
+        let (mut words, mut before) = (vec![0u64; len.div_ceil(64)], vec![0; len.div_ceil(64)]);
+        for list in lists.iter() {
+            list.iter().for_each(|&t| words[t as usize / 64] |= 1 << (t % 64));
+        }
         for word in 1..before.len() {
-            before[word] = before[word - 1] + self.0[word - 1].count_ones();
+            before[word] = before[word - 1] + words[word - 1].count_ones();
         }
         for list in lists {
             for t in list.iter_mut() {
                 let word = *t as usize / 64;
-                *t = before[word] + (self.0[word] & ((1 << (*t % 64)) - 1)).count_ones();
+                *t = before[word] + (words[word] & ((1 << (*t % 64)) - 1)).count_ones();
             }
         }
+        Self(words)
     }
 }
 

@@ -15,10 +15,7 @@ impl Points {
     #[inline(never)]
     pub fn gather<'a>(samples: &Samples, lists: impl Iterator<Item = &'a mut Vec<u32>>) -> Self {
         let mut lists: Vec<_> = lists.collect();
-        let wanted = Marks::listed(samples.len(), &lists);
-        let positions = wanted.positions();
-        wanted.renumber(&mut lists);
-
+        let positions = Marks::renumber(samples.len(), &mut lists).positions();
         let width = samples.channels().div_ceil(4);
         let mut lanes = bytemuck::zeroed_vec(width * positions.len());
         // In runs, so that what is being written stays in the cache while the channels go by.

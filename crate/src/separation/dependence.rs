@@ -161,9 +161,23 @@ impl Features {
     }
 }
 
+fn sides(shape: &Shape) -> (f32, f32) {
+    (shape.quantile(0.001), shape.quantile(0.999))
+}
+
+/// A quick proof of `fill_corners` for every pair: each end of one output shares a sample with each end of the other.
+pub fn fill_every_corner(outputs: &[Vec<f32>], shapes: &[Shape]) -> bool {
+    let ends = |(output, (low, high)): (&Vec<f32>, (f32, f32))| {
+        let depth = (high - low) * (2.0 - CORNER) / 4.0;
+        Marks::ends(output, low + depth, high - depth)
+    };
+    let ends: Vec<[Marks; 2]> = outputs.iter().zip(shapes.iter().map(sides)).map(ends).collect();
+    pairs(ends.len()).all(|(i, j)| ends[i].iter().all(|a| ends[j].iter().all(|b| a.meets(b))))
+}
+
 /// Whether two bounded outputs reach all four corners of their box.
 pub fn fill_corners(outputs: [&[f32]; 2], shapes: [&Shape; 2]) -> bool {
-    let [(low_a, high_a), (low_b, high_b)] = shapes.map(|shape| (shape.quantile(0.001), shape.quantile(0.999)));
+    let [(low_a, high_a), (low_b, high_b)] = shapes.map(sides);
     let mut reached = [false; 4];
     for (a, b) in outputs[0].iter().zip(outputs[1]) {
         let (a, b) = (2.0 * (a - low_a) / (high_a - low_a) - 1.0, 2.0 * (b - low_b) / (high_b - low_b) - 1.0);

@@ -163,7 +163,7 @@ impl Trials<'_, '_> {
             // is slow where it does not suit.
             let hopeless = free
                 && first == Learned
-                && LONE_PAIRS * best.evidence.dependent.len() < pilot.rank()
+                && LONE_PAIRS * best.evidence.dependent().len() < pilot.rank()
                 && pilot.rank() > LONE_PAIRS;
             for estimator in [Range, Learned].into_iter().skip(usize::from(hopeless)) {
                 if self.estimator.is_none_or(|only| only == estimator) && (seed, estimator) != (0, first) {
@@ -231,7 +231,7 @@ impl Attempt {
 fn better(a: Attempt, b: Attempt) -> Attempt {
     let standing = |attempt: &Attempt| {
         let evidence = &attempt.evidence;
-        let doubt = !evidence.dependent.is_empty() || evidence.shapes.iter().any(|shape| shape.repeats);
+        let doubt = !evidence.dependent().is_empty() || evidence.shapes.iter().any(|shape| shape.repeats);
         let by_range = attempt.estimator == Estimator::Range;
         let suited = !(by_range && evidence.shapes.iter().any(|shape| shape.is_heavy_tailed()));
         (evidence.boxed && doubt, evidence.boxed && doubt && by_range, suited)

@@ -1,8 +1,10 @@
 //! The judge: what a set of outputs says about the matrix that made them, without knowing the truth.
 
+use std::cell::OnceCell;
+
 use nalgebra::DMatrix;
 
-use super::dependence::{Pairs, fill_corners, suspect_pairs};
+use super::dependence::{Pairs, fill_corners, fill_every_corner, suspect_pairs};
 use super::shape::Shape;
 use crate::kernels::{Samples, standardise};
 
@@ -10,14 +12,16 @@ pub struct Evidence {
     /// How many samples the judge saw.
     pub samples: usize,
     pub shapes: Vec<Shape>,
-    /// Pairs of outputs that still depend on one another.
-    pub dependent: Pairs,
     /// Pairs that seem to share a further bounded source, and fill no box.
     pub crowded: Pairs,
     /// Whether the outputs fill a box with sharp sides. Then the matrix is right, even for dependent sources.
     pub boxed: bool,
     /// The deviation of each output.
     pub deviations: Vec<f64>,
+    /// Standardised, and in time order.
+    outputs: Vec<Vec<f32>>,
+    /// Left until it is asked for where the box is full, since dependence then casts no doubt.
+    dependent: OnceCell<Pairs>,
 }
 
 impl Evidence {
@@ -26,13 +30,28 @@ impl Evidence {
         let mut outputs = white.mixed(rows).into_rows();
         let deviations = outputs.iter_mut().map(|output| standardise(output)).collect();
         let shapes: Vec<Shape> = outputs.iter().map(|output| Shape::of(output, white.channels())).collect();
-        let (dependent, mut crowded) = suspect_pairs(&outputs, &shapes);
-        let fills_box = |&(i, j): &(usize, usize)| {
-            shapes[i].bounded && shapes[j].bounded && fill_corners([&outputs[i], &outputs[j]], [&shapes[i], &shapes[j]])
-        };
-        crowded.retain(|pair| !fills_box(pair));
-        let boxed = shapes.iter().all(|shape| shape.bounded) && dependent.iter().all(fills_box);
-        Self { samples: white.len(), shapes, dependent, crowded, boxed, deviations }
+        let bounded = shapes.iter().all(|shape| shape.bounded);
+        let full = bounded && fill_every_corner(&outputs, &shapes);
+        let (samples, dependent) = (white.len(), OnceCell::new());
+        let mut evidence = Self { samples, shapes, crowded: Pairs::new(), boxed: full, deviations, outputs, dependent };
+        if !full {
+            let Self { outputs, shapes, .. } = &evidence;
+            let (dependent, mut crowded) = suspect_pairs(outputs, shapes);
+            let fills_box = |&(i, j): &(usize, usize)| {
+                shapes[i].bounded
+                    && shapes[j].bounded
+                    && fill_corners([&outputs[i], &outputs[j]], [&shapes[i], &shapes[j]])
+            };
+            crowded.retain(|pair| !fills_box(pair));
+            evidence.boxed = bounded && dependent.iter().all(fills_box);
+            (evidence.dependent, evidence.crowded) = (dependent.into(), crowded);
+        }
+        evidence
+    }
+
+    /// Pairs of outputs that still depend on one another.
+    pub fn dependent(&self) -> &Pairs {
+        self.dependent.get_or_init(|| suspect_pairs(&self.outputs, &self.shapes).0)
     }
 
     /// The mutual information of the outputs, up to a constant of the samples. `unmixing` is square.
@@ -48,7 +67,7 @@ impl Evidence {
 
     /// Whether there is nothing to suggest that another fit would do better.
     pub fn is_convincing(&self) -> bool {
-        self.boxed || (self.dependent.is_empty() && self.noise_count() < 2 && self.is_well_sampled())
+        self.boxed || (self.dependent().is_empty() && self.noise_count() < 2 && self.is_well_sampled())
     }
 
     /// Slow outputs can look independent by accident. One is harmless, as long as all the others are fast.

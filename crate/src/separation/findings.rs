@@ -96,7 +96,8 @@ impl Findings<'_> {
         };
         let concerns_us =
             |(i, j): &(usize, usize)| (self.kept.contains(i) && matters(j)) || (self.kept.contains(j) && matters(i));
-        if (!evidence.boxed && evidence.dependent.iter().any(concerns_us)) || evidence.crowded.iter().any(concerns_us) {
+        if (!evidence.boxed && evidence.dependent().iter().any(concerns_us)) || evidence.crowded.iter().any(concerns_us)
+        {
             verdict.add(
                 Level::Doubtful,
                 "Some outputs still rise and fall together. There may be more sources than inputs, or sources that \
