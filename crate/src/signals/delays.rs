@@ -1,7 +1,10 @@
 //! Whether outputs echo one another, which no single matrix can undo.
 
+use std::sync::Arc;
+
 use nalgebra::DMatrix;
 use rustfft::algorithm::Radix4;
+use rustfft::algorithm::butterflies::{Butterfly2, Butterfly4};
 use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftDirection};
 
@@ -32,7 +35,7 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
     }
     let length = LONGEST.min(1 << (n / STRETCHES).ilog2());
     let unmixing = unmixing.rows(0, unmixing.nrows().min(OUTPUTS)).into_owned();
-    let fft = Radix4::<f32>::new(length, FftDirection::Forward);
+    let fft = transform(length);
     let mut scratch = vec![Complex32::ZERO; fft.get_inplace_scratch_len()];
     let taper: Vec<f32> =
         (0..length).map(|t| (t as f32 + 0.5) / length as f32).map(|u| (u * (1.0 - u)).powi(2)).collect();
@@ -67,6 +70,15 @@ pub fn echo(unmixing: &DMatrix<f64>, mean: &[f64], channels: &[&[f64]]) -> bool 
         let order = ascending(loudness[i].iter().zip(&loudness[j]).map(|(a, b)| f64::from(a / b)));
         order.chunks(STRETCHES / 2).any(|stretches| echoes(&spectra[i], &spectra[j], stretches))
     })
+}
+
+/// On the smallest base, one loop does nearly all the work, so an engine has only that to optimise.
+fn transform(length: usize) -> Radix4<f32> {
+    let base: Arc<dyn Fft<f32>> = match length.ilog2() % 2 {
+        0 => Arc::new(Butterfly4::new(FftDirection::Forward)),
+        _ => Arc::new(Butterfly2::new(FftDirection::Forward)),
+    };
+    Radix4::new_with_base((length.ilog2() - 1) / 2, base)
 }
 
 /// Centres, clips and tapers a stretch, brings it to unit length, and gives the length that it had.

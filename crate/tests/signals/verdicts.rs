@@ -67,8 +67,8 @@ fn noise_at_the_sensors_is_not_taken_for_a_further_source() {
 #[test]
 fn delays_between_microphones() {
     let sources = draw(2, 30_000, 5, laplace);
-    for delays in [[7, 7], [3, 40]] {
-        let heard = |i: usize| (100..30_000).map(|t| sources[i][t] + 0.6 * sources[1 - i][t - delays[i]]).collect();
+    for (delays, n) in [([7, 7], 30_000), ([3, 40], 30_000), ([3, 5], 2000), ([3, 5], 4000)] {
+        let heard = |i: usize| (100..n).map(|t| sources[i][t] + 0.6 * sources[1 - i][t - delays[i]]).collect();
         let model = minrange::fit(&[0, 1].map(heard).to_vec() as &Rows, &Options::default()).unwrap();
         assert_doubted(&model, "delay");
         assert!(!found_no_mixing(&model));
