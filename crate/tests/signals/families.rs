@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use minrange::estimators::densities::{gaussian, laplace};
+use minrange::estimators::start::rough_rotation;
 use minrange::model::{Estimator, Role};
+use minrange::separation::whitening::Whitening;
 use minrange::{Method, Options};
 
 use crate::known::*;
@@ -115,5 +117,16 @@ fn the_estimator_can_be_chosen() {
         let model = known.fit(&Options { estimator: Some(estimator), ..Options::default() });
         assert_eq!(model.estimator, Some(estimator));
         assert!(known.sir(&model) > 35.0);
+    }
+}
+
+#[test]
+fn the_rough_start_leaves_no_pair_at_a_saddle() {
+    let sources = draw(4, 2000, 3, |rng| rng.f64());
+    let whitening = Whitening::new(&slices(&sources)).unwrap();
+    let white = whitening.project(&whitening.matrix, &slices(&sources));
+    for seed in 0..300 {
+        let found = rough_rotation(&white, seed, &mut |_| ()) * &whitening.matrix;
+        assert!(found.row_iter().all(|row| row.amax() > 0.95 * row.norm()), "seed {seed}");
     }
 }
