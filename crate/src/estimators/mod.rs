@@ -11,6 +11,7 @@ pub mod ladder;
 pub mod learned;
 pub mod quasi_range;
 pub mod range;
+mod saddles;
 pub mod score;
 pub mod scores;
 pub mod sparse;

@@ -4,9 +4,10 @@ use fastrand::Rng;
 use nalgebra::DMatrix;
 use wide::f32x4;
 
+use super::Watch;
 use super::densities::gaussian;
-use super::{Watch, pairs};
-use crate::kernels::{Samples, inner, square, standardise, thinned, times, times_transpose};
+use super::saddles::leave_saddles;
+use crate::kernels::{Samples, inner, times, times_transpose};
 
 /// The squared turn of a row within which its last step still holds. Convergence is cubic by then.
 const SETTLED: f64 = 0.01;
@@ -14,12 +15,8 @@ const SETTLED: f64 = 0.01;
 const STEPS: usize = 15;
 /// A kurtosis from which the cube is given up. It suits light tails best, but one far sample can hold two rows.
 const HEAVY: f64 = 4.0;
-/// Samples that show a saddle, the standard errors by which it must stand out, and how often one is looked for.
-const ENOUGH_FOR_SADDLES: usize = 1000;
-const CERTAIN: f64 = 4.0;
+/// How often saddles are looked for.
 const ESCAPES: usize = 2;
-/// The sine and cosine of the turn from a saddle. It falls short of 45 degrees, so that a wrong one is undone.
-const ESCAPE: (f64, f64) = (0.6, 0.8);
 /// Each step towards the nearest rotation about doubles its smallest singular values, against the largest.
 const POLAR_STEPS: usize = 40;
 /// The largest squared singular value that a step is given. At 3 it would be cancelled.
@@ -68,33 +65,6 @@ pub fn rough_rotation(white: &Samples, seed: u64, watch: Watch) -> DMatrix<f64> 
         }
     }
     rows
-}
-
-/// Two like sources in equal shares are a fixed point too, at which their summed kurtosis is weakest and not strongest.
-/// Turns such pairs of rows, and gives their numbers.
-fn leave_saddles(white: &Samples, rows: &mut DMatrix<f64>) -> Vec<usize> {
-    let stride = (white.len() / ENOUGH_FOR_SADDLES) | 1;
-    let mut squares =
-        Samples::new(white.rows().iter().map(|row| thinned(row, stride)).collect()).mixed(rows).into_rows();
-    for output in &mut squares {
-        standardise(output);
-        square(output);
-    }
-    let n = squares[0].len() as f64;
-    let moments = Samples::new(squares).covariance();
-    let mut turned = Vec::new();
-    for (i, j) in pairs(rows.nrows()) {
-        let (own, shared) = (moments[(i, i)] + moments[(j, j)] - 6.0, 6.0 * (moments[(i, j)] - 1.0));
-        let error = 6.0 * ((moments[(i, i)] - 1.0) * (moments[(j, j)] - 1.0) / n).sqrt();
-        if own.signum() * (shared - own) > CERTAIN * error && !turned.contains(&i) && !turned.contains(&j) {
-            let (sin, cos) = ESCAPE;
-            let (a, b) = (rows.row(i) * cos + rows.row(j) * sin, rows.row(j) * cos - rows.row(i) * sin);
-            rows.set_row(i, &a);
-            rows.set_row(j, &b);
-            turned.extend([i, j]);
-        }
-    }
-    turned
 }
 
 fn cubic_step(white: &Samples, rows: &DMatrix<f64>) -> DMatrix<f64> {

@@ -13,7 +13,7 @@ pub fn sorted(values: impl Into<Vec<f32>>) -> Vec<f32> {
 }
 
 /// Every `stride`-th value, from the first.
-#[inline(always)]
+#[inline(never)]
 pub fn thinned(values: &[f32], stride: usize) -> Vec<f32> {
     let mut some = vec![0.0; values.len().div_ceil(stride)];
     some.iter_mut().enumerate().for_each(|(i, value)| *value = values[i * stride]);
