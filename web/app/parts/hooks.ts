@@ -42,12 +42,15 @@ export async function stillness(stale: () => boolean): Promise<boolean> {
   return !stale();
 }
 
-/** False in a view's first frame, so that its lesser parts can be laid out in the next and neither takes long. */
-export function useSecondFrame(): boolean {
+/** Milliseconds in which a worker draws a view's first pictures. */
+const FIRST_PICTURES = 50;
+
+/** False in a view's first frames, so that its lesser parts are laid out later and no frame takes long. */
+export function useLaterFrame(): boolean {
   const [come, setCome] = useState(false);
   useLayoutEffect(() => {
-    // A timer set in a frame fires after it, and so after the first pictures have been asked for.
-    const request = requestAnimationFrame(() => setTimeout(setCome, 0, true));
+    // The first pictures are asked for in this frame, and should be shown before the thread is busy again.
+    const request = requestAnimationFrame(() => setTimeout(setCome, FIRST_PICTURES, true));
     return () => cancelAnimationFrame(request);
   }, []);
   return come;

@@ -1,7 +1,7 @@
 import "./pictures.css";
 import { useRef, useState } from "preact/hooks";
 import { Button, Slider, Tool } from "../parts/controls.tsx";
-import { useSecondFrame } from "../parts/hooks.ts";
+import { useLaterFrame } from "../parts/hooks.ts";
 import { Columns } from "../result/Columns.tsx";
 import { FileList } from "../result/FileList.tsx";
 import { inputLabel, inputsTitle, sourceLabel } from "../result/labels.ts";
@@ -18,7 +18,7 @@ export function Pictures({ result, work }: { result: Result; work: Work }) {
   const { model, removed, frames } = result;
   const grid = useRef<HTMLDivElement>(null);
   const [enlarged, setEnlarged] = useState<number>();
-  const ready = useSecondFrame();
+  const ready = useLaterFrame();
   const actualPixels = () => {
     const across = (grid.current?.querySelector(".pane")?.clientWidth ?? 1) * devicePixelRatio;
     zoomBy((model.alignment?.width ?? 1) / across / sight.value.zoom);

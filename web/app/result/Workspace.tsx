@@ -1,7 +1,7 @@
 import "./result.css";
 import { SAMPLES } from "../gallery/catalogue.ts";
 import { Button, Link } from "../parts/controls.tsx";
-import { useSecondFrame } from "../parts/hooks.ts";
+import { useLaterFrame } from "../parts/hooks.ts";
 import { lazy } from "../parts/lazy.tsx";
 import { Pictures } from "../pictures/Pictures.tsx";
 import { edit } from "../state/edits.ts";
@@ -33,7 +33,7 @@ export function Workspace() {
 function Outcome({ result }: { result: Result }) {
   const sample = result.sample && SAMPLES[result.sample];
   const geometry = view.value === "geometry";
-  const ready = useSecondFrame();
+  const ready = useLaterFrame();
   const work = chosen.value ?? result;
   const View = geometry ? Geometry : result.kind === "pictures" ? Pictures : Signals;
   return (

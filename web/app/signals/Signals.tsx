@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Layer } from "#core";
 import { Tool } from "../parts/controls.tsx";
-import { useSecondFrame, useSize, useWanted } from "../parts/hooks.ts";
+import { useLaterFrame, useSize, useWanted } from "../parts/hooks.ts";
 import { Pane } from "../parts/Pane.tsx";
 import { Columns } from "../result/Columns.tsx";
 import { FileList } from "../result/FileList.tsx";
@@ -23,7 +23,7 @@ export function Signals({ result, work }: { result: Result; work: Work }) {
   const { model, removed } = result;
   const [wanted, setExamined] = useState(embedded ? undefined : 0);
   const examined = wanted === undefined ? undefined : Math.min(wanted, model.sources.length - 1);
-  const ready = useSecondFrame();
+  const ready = useLaterFrame();
   // What is playing was made before the edit.
   useEffect(() => silence, [model]);
   const long = model.sources.length > SHORT_STACK;

@@ -11,6 +11,9 @@ import { attempt, chosen, format, frame, marking, notice, previews, result, sigh
 import { perform, type Task, tell } from "./tasks.ts";
 import { Thread } from "./thread.ts";
 
+/** Milliseconds. A result that comes sooner would only be held up by previews. */
+const PATIENCE = 400;
+
 let filesHeld = 0;
 
 export function openFiles(files: File[]): void {
@@ -126,15 +129,35 @@ function run(start: Work, complete = async (work: Work) => work): void {
   perform("reading", separateAll, dismiss);
 }
 
-async function separate(work: Work, { signal, onProgress }: Task): Promise<Result> {
+/** Shows the inputs if they are refused, or if their result is not there in a moment. */
+async function separate(work: Work, task: Task): Promise<Result> {
   const { thread, request } = work;
-  const { recipe } = request;
-  thread.onProgress = onProgress;
+  const due = performance.now() + PATIENCE;
+  thread.onProgress = task.onProgress;
   const loading = thread.call(({ desk }) => desk.load(request));
   Thread.warm();
-  const pictures = await loading;
-  signal.throwIfAborted();
-  previews.value = pictures;
+  await loading;
+  task.signal.throwIfAborted();
+
+  const show = async () => {
+    const pictures = await thread.call(({ desk }) => desk.previews(request)).catch(() => []);
+    if (!task.signal.aborted) previews.value = pictures;
+  };
+  const left = due - performance.now();
+  const timer = left > 0 ? setTimeout(show, left) : void show();
+  try {
+    return await solve(work, task);
+  } catch (error) {
+    if (!task.signal.aborted) await show();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function solve(work: Work, { signal, onProgress }: Task): Promise<Result> {
+  const { thread, request } = work;
+  const { recipe } = request;
   if (recipe) {
     const snapshot = await thread.call(({ desk }) => desk.applyRecipe(request, recipe));
     return { ...work, ...snapshot, original: snapshot.model, steps: [] };

@@ -27,6 +27,10 @@ export class Desk {
   private plane?: Plane;
 
   load(request: Request) {
+    return this.shelf.lend(request, () => {});
+  }
+
+  previews(request: Request) {
     return this.shelf.lend(request, (job) => job.previews(...PREVIEWS));
   }
 

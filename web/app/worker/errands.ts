@@ -20,7 +20,7 @@ export function fit(problem: Problem) {
 export async function rehearse(pictures: File[]): Promise<void> {
   const files = (await makeSample("reflection", pictures)).map((file, id) => ({ id, file }));
   const [desk, request] = [new Desk(), { files, read: {}, options: {} }];
-  const [{ width, height }] = await desk.load(request);
+  const [{ width, height }] = await desk.previews(request);
   await desk.accept(request, solve(await desk.problem(request)));
   desk.draw({ kind: "source", source: 0 }, 0, { left: 0, top: 0, step: 1, width, height }, false);
 }
