@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use crate::estimators::quasi_range::default_m;
 use crate::estimators::score::Score;
-use crate::kernels::{Marks, sorted};
+use crate::kernels::{Marks, log_product, sorted};
 
 /// An end is sharp if its outer samples lie at least this densely, against an even spread over the range.
 /// Lower would pass the soft ends of a mixture of bounded sources.
@@ -95,8 +95,7 @@ impl Shape {
         let n = self.sorted.len();
         let m = ((n as f64).sqrt() / 2.0) as usize;
         let spacing = |t: usize| f64::from(self.sorted[(t + m).min(n - 1)] - self.sorted[t.saturating_sub(m)]) + 1e-6;
-        // One logarithm serves a run of spacings.
-        (0..n).step_by(16).map(|t| (t..n.min(t + 16)).map(spacing).product::<f64>().ln()).sum::<f64>() / n as f64
+        log_product(&(0..n).map(spacing).collect::<Vec<_>>()) / n as f64
     }
 
     /// The averaged quasi-range over the deviation, at the paper's m.

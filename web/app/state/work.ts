@@ -139,8 +139,10 @@ async function separate(work: Work, task: Task): Promise<Result> {
   await loading;
   task.signal.throwIfAborted();
 
+  let drawing: Promise<ImageData[]> | undefined;
   const show = async () => {
-    const pictures = await thread.call(({ desk }) => desk.previews(request)).catch(() => []);
+    drawing ??= thread.call(({ desk }) => desk.previews(request)).catch(() => []);
+    const pictures = await drawing;
     if (!task.signal.aborted) previews.value = pictures;
   };
   const left = due - performance.now();
